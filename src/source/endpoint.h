@@ -28,6 +28,9 @@ typedef struct adit_endpoint {
     bool allow_redirect;   /* follow client.reconnect to another host */
     bool no_address_check; /* never lets a secret key through */
     bool restamp;
+    bool testnet;            /* a node on a test network may be mined for */
+    bool login_is_a_pools;   /* a pool in the same list has this login too, so it binds no node */
+    const char *node_cookie; /* the file, for a neptune:// node that does not say where it is */
     double timeout;      /* seconds of silence after which it counts as lost; 0 for the default */
     double return_after; /* seconds that it must stay healthy to be used again; 0 likewise */
 } adit_endpoint;

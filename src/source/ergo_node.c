@@ -104,7 +104,8 @@ static void on_info(adit_node *base, const adit_http_reply *reply)
 
 static void on_verdict(adit_node *base, const adit_http_reply *reply)
 {
-    adit_node_note_answer(base, reply, &base->lanes[CANDIDATES]);
+    adit_node_note_answer(base, reply->sent, reply->status ? reply->seconds : 0,
+                          &base->lanes[CANDIDATES]);
     if (!reply->sent) {
         base->lanes[SOLUTIONS].due = adit_now() + 1;
         return;
@@ -175,7 +176,8 @@ adit_source *adit_ergo_node_open(const adit_source_host *host, const adit_endpoi
     ergo_node *node = adit_alloc(sizeof *node, err);
     if (!node)
         return NULL;
-    if (adit_node_start(&node->base, &ops, step, host, endpoint, err))
+    if (adit_node_start(&node->base, &ops, step, host, endpoint, err) &&
+        adit_node_open_http(&node->base, err))
         return &node->base.source;
     close_node(&node->base.source);
     return NULL;

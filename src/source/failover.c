@@ -1,6 +1,7 @@
 /* Several pools and nodes as one source. A backup is connected only while it may be needed. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <event2/event.h>
 
@@ -106,6 +107,8 @@ static adit_source_status status_of(const member *m)
     m->source->ops->status(m->source, &status, 1);
     status.jobs += m->idle.jobs;
     status.reconnects += m->idle.reconnects;
+    for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
+        status.blocks[fate] += m->idle.blocks[fate];
     status.last_job_ms = adit_max(status.last_job_ms, m->idle.last_job_ms);
     status.failing |= m->gave_up;
     return status;
@@ -202,6 +205,8 @@ static void close_member(member *m)
     const adit_source_status last = status_of(m);
     m->idle.jobs = last.jobs;
     m->idle.reconnects = last.reconnects;
+    memcpy(m->idle.blocks, last.blocks, sizeof last.blocks);
+    memcpy(m->idle.pays, last.pays, sizeof last.pays);
     m->idle.last_job_ms = last.last_job_ms;
     m->idle.failing = m->gave_up;
     adit_source *source = m->source;
@@ -218,7 +223,8 @@ static void tend(member *m, bool wanted, double now)
         m->wanted_at = now;
     if (wanted && !m->source && now >= m->reopen_at && !open_member(m, now, &err))
         adit_log_line(m->owner->host.log, ADIT_LOG_WARNING, "%s: %s", m->idle.name, err.message);
-    if (m->source && m->pending == 0 && now - m->wanted_at >= linger)
+    if (m->source && m->pending == 0 && now - m->wanted_at >= linger &&
+        (m->gave_up || status_of(m).blocks_followed == 0))
         close_member(m);
 }
 

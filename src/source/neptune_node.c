@@ -308,7 +308,8 @@ adit_source *adit_neptune_node_open(const adit_source_host *host, const adit_end
     if (!node)
         return NULL;
     if (!take_address(node, endpoint, err) ||
-        !adit_node_start(&node->base, &ops, step, host, endpoint, err)) {
+        !adit_node_start(&node->base, &ops, step, host, endpoint, err) ||
+        !adit_node_open_http(&node->base, err)) {
         close_node(&node->base.source);
         return NULL;
     }

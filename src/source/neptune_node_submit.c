@@ -62,7 +62,8 @@ static void follow(adit_neptune_node *node, adit_queued_block *block)
 static void on_receipt(adit_node *base, const adit_http_reply *reply)
 {
     adit_neptune_node *node = (adit_neptune_node *)base;
-    adit_node_note_answer(base, reply, &base->lanes[NEPTUNE_CHAIN]);
+    adit_node_note_answer(base, reply->sent, reply->status ? reply->seconds : 0,
+                          &base->lanes[NEPTUNE_CHAIN]);
     const adit_rpc_outcome outcome = adit_neptune_read_receipt(reply, &node->base.complaint);
     if (outcome == ADIT_RPC_RESULT) {
         accept_win(node);

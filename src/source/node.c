@@ -70,7 +70,7 @@ static void abandon_win(adit_node *node, const char *reason)
         give_verdict(node, adit_node_win_waits(node) ? ADIT_STALE : ADIT_UNANSWERED, reason);
 }
 
-static void take_step(adit_node *node)
+void adit_node_step(adit_node *node)
 {
     if (node->given_up)
         return;
@@ -86,7 +86,7 @@ static void take_step(adit_node *node)
 static void on_tick(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    take_step(context);
+    adit_node_step(context);
 }
 
 bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(adit_node *),
@@ -100,15 +100,22 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
     node->idle = "waiting for work";
     if (!adit_url_parse(&node->url, endpoint->url, err))
         return false;
-    for (size_t i = 0; i < ADIT_NODE_MAX_LANES; i++) {
+    node->found.log = host->log;
+    node->found.node = node->url.name;
+    for (size_t i = 0; i < ADIT_NODE_MAX_LANES; i++)
         node->lanes[i].node = node;
-        if (!(node->lanes[i].http = adit_http_open(host->loop, &node->url, endpoint, err)))
-            return false;
-    }
     node->ticker = event_new(host->loop, -1, EV_PERSIST, on_tick, node);
     if (!node->ticker || event_add(node->ticker, &(struct timeval){0, TICK_MICROSECONDS}) != 0)
         return adit_fail(err, ADIT_E_MEMORY, "there is no memory for a timer");
     event_active(node->ticker, EV_TIMEOUT, 0);
+    return true;
+}
+
+bool adit_node_open_http(adit_node *node, adit_error *err)
+{
+    for (adit_node_lane *lane = node->lanes; lane < node->lanes + ADIT_NODE_MAX_LANES; lane++)
+        if (!(lane->http = adit_http_open(node->host.loop, &node->url, &node->endpoint, err)))
+            return false;
     return true;
 }
 
@@ -131,16 +138,18 @@ void adit_node_finish(adit_node *node)
 void adit_node_submit(adit_source *source, const adit_solution *solution)
 {
     adit_node *node = (adit_node *)source;
+    adit_solution block = *solution;
+    block.is_block = true;
     if (node->given_up || node->win_count == ADIT_NODE_MAX_WINS) {
         const adit_listener *listener = &node->host.listener;
-        listener->verdict(listener->context, solution, ADIT_STALE,
+        listener->verdict(listener->context, &block, ADIT_STALE,
                           node->given_up ? "the node cannot be mined for"
                                          : "too many earlier blocks are waiting to be sent",
                           0);
         return;
     }
     adit_job_hold(solution->job);
-    node->wins[node->win_count++] = (adit_win){*solution, adit_now()};
+    node->wins[node->win_count++] = (adit_win){block, adit_now()};
     event_active(node->ticker, EV_TIMEOUT, 0);
 }
 
@@ -171,12 +180,12 @@ bool adit_node_win_waits(const adit_node *node)
     return node->win_count > 0 && !node->sending && node->attempts == 0;
 }
 
-void adit_node_note_answer(adit_node *node, const adit_http_reply *reply, adit_node_lane *watch)
+void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_lane *watch)
 {
     node->sending = false;
-    node->attempts += reply->sent;
+    node->attempts += sent;
     node->last_answer = adit_now();
-    node->round_trip = reply->status ? reply->seconds : 0;
+    node->round_trip = round_trip;
     watch->due = 0;
 }
 
@@ -193,6 +202,9 @@ size_t adit_node_status(const adit_source *source, adit_source_status *statuses,
     statuses->tls = node->url.tls;
     statuses->connected = node->answered && !lost;
     statuses->active = true;
+    memcpy(statuses->blocks, node->found.totals, sizeof statuses->blocks);
+    statuses->blocks_waiting = node->win_count;
+    statuses->blocks_followed = node->found.count;
     statuses->failing = fault != NULL;
     adit_text_clean(statuses->state, sizeof statuses->state,
                     fault            ? fault
@@ -238,23 +250,35 @@ void adit_node_give_up(adit_node *node, const adit_error *err)
 
 bool adit_node_lane_ready(const adit_node_lane *lane)
 {
-    return !adit_http_busy(lane->http) && adit_now() >= lane->due;
+    return !lane->busy && adit_now() >= lane->due;
+}
+
+void adit_node_lane_begin(adit_node_lane *lane)
+{
+    lane->busy = true;
+    lane->asked = adit_now();
+}
+
+bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds)
+{
+    adit_node *node = lane->node;
+    lane->busy = false;
+    if (answered && !node->given_up) {
+        if (!node->answered)
+            adit_node_say(node, ADIT_LOG_INFO, "connected%s", node->url.tls ? " with TLS" : "");
+        node->answered = true;
+        node->totals.latency = seconds;
+    }
+    return !node->given_up;
 }
 
 static void on_reply(void *context, const adit_http_reply *reply)
 {
     adit_node_lane *lane = context;
-    adit_node *node = lane->node;
-    if (node->given_up)
+    if (!adit_node_lane_end(lane, reply->status != 0, reply->seconds))
         return;
-    if (reply->status != 0) {
-        if (!node->answered)
-            adit_node_say(node, ADIT_LOG_INFO, "connected%s", node->url.tls ? " with TLS" : "");
-        node->answered = true;
-        node->totals.latency = reply->seconds;
-    }
-    lane->done(node, reply);
-    take_step(node);
+    lane->done(lane->node, reply);
+    adit_node_step(lane->node);
 }
 
 void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
@@ -263,7 +287,7 @@ void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
     request.timeout = fmax(request.timeout, lane->node->timeout);
     request.max_reply = request.max_reply ? request.max_reply : ADIT_NODE_MAX_REPLY;
     lane->done = done;
-    lane->asked = adit_now();
+    adit_node_lane_begin(lane);
     adit_http_send(lane->http, &request, on_reply, lane);
 }
 

@@ -4,6 +4,7 @@
 #ifndef ADIT_SOURCE_NODE_H
 #define ADIT_SOURCE_NODE_H
 
+#include "source/found_blocks.h"
 #include "source/http.h"
 
 enum {
@@ -17,7 +18,8 @@ typedef struct adit_node adit_node;
 /* One connection. A slow request in one lane does not hold up another's. */
 typedef struct adit_node_lane {
     adit_node *node;
-    adit_http *http;
+    adit_http *http; /* NULL for a source that has its own way to ask */
+    bool busy;
     void (*done)(adit_node *node, const adit_http_reply *reply);
     double asked, due; /* when its last request went out, and when the next should */
     double vouched;    /* when the last request went out that adit_node_lane_well() followed */
@@ -59,11 +61,16 @@ struct adit_node {
     double last_answer;   /* when the last attempt to send a win ended */
     unsigned losses_in_a_row; /* wins rejected or unanswered */
     double last_loss;
+
+    adit_found_blocks found; /* the source sets its `unit` */
 };
 
 /* Fills a zeroed node. It needs adit_node_finish() even if this fails. */
 bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(adit_node *),
                      const adit_source_host *host, const adit_endpoint *endpoint, adit_error *err);
+
+/* Gives each lane an HTTP client, for adit_node_lane_ask(). */
+bool adit_node_open_http(adit_node *node, adit_error *err);
 
 /* Gives every waiting win its verdict, and releases all but the node's own memory. */
 void adit_node_finish(adit_node *node);
@@ -91,8 +98,9 @@ void adit_node_settle(adit_node *node, adit_verdict verdict, const char *reason)
 /* Whether there is a win, and the oldest cannot have reached the node yet. */
 bool adit_node_win_waits(const adit_node *node);
 
-/* Ends an attempt that began by setting `sending`, and makes `watch` due at once. */
-void adit_node_note_answer(adit_node *node, const adit_http_reply *reply, adit_node_lane *watch);
+/* Ends an attempt that began by setting `sending`, and makes `watch` due at once. `round_trip` is
+ * 0 if no answer came. */
+void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_lane *watch);
 
 /* Whether the lane is free and its next request is due. */
 bool adit_node_lane_ready(const adit_node_lane *lane);
@@ -100,6 +108,12 @@ bool adit_node_lane_ready(const adit_node_lane *lane);
 /* Sends a request; limits left at 0 take the node's. A step follows `done`. */
 void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
                         void (*done)(adit_node *node, const adit_http_reply *reply));
+
+/* The same for a source that asks by its own means. It begins, and when the reply comes it ends;
+ * unless that returns false, it then deals with the reply and takes a step. */
+void adit_node_lane_begin(adit_node_lane *lane);
+bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds);
+void adit_node_step(adit_node *node);
 
 /* Judges the last reply in a lane that mining depends on. Trouble that lasts a few seconds is
  * logged and loses the node; briefer trouble is ridden out. */

@@ -18,6 +18,7 @@ typedef struct adit_solution {
     const adit_job *job;
     uint64_t nonce;
     unsigned finder; /* the engine's own mark; a source only hands it back */
+    bool is_block;   /* set by a node's source, in the solution that goes with the verdict */
 } adit_solution;
 
 typedef enum adit_verdict {
@@ -27,6 +28,14 @@ typedef enum adit_verdict {
     ADIT_UNANSWERED, /* sent, and no reply came */
     ADIT_VERDICTS
 } adit_verdict;
+
+/* Every block that a node takes is found, and later one of the other two. */
+typedef enum adit_block_fate {
+    ADIT_BLOCK_FOUND,
+    ADIT_BLOCK_CONFIRMED,
+    ADIT_BLOCK_ORPHANED,
+    ADIT_BLOCK_FATES
+} adit_block_fate;
 
 typedef struct adit_listener {
     void *context;
@@ -57,6 +66,12 @@ typedef struct adit_source_status {
     double latency;  /* the last round trip in seconds; 0 if unknown */
     uint64_t last_job_ms; /* on the wall clock; 0 if there has been none */
     uint64_t jobs, reconnects;
+
+    /* Nodes only. */
+    char pays[64]; /* the address that its blocks pay, as it may be shown; "" if not known */
+    uint64_t blocks[ADIT_BLOCK_FATES];
+    size_t blocks_waiting;  /* to be delivered, or for the node's word on them */
+    size_t blocks_followed; /* found, and neither confirmed nor orphaned yet */
 } adit_source_status;
 
 typedef struct adit_source_ops {

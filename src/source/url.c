@@ -12,7 +12,7 @@
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define URL_FORMS                                                                                  \
     "write stratum+tcp://HOST:PORT or stratum+ssl://HOST:PORT for a pool, and http://HOST:PORT "   \
-    "for a node"
+    "or neptune://127.0.0.1:PORT for a node"
 
 static const struct {
     const char *name;
@@ -36,6 +36,7 @@ static const struct {
     {"https", ADIT_URL_HTTP, true},
     {"daemon+http", ADIT_URL_HTTP, false},
     {"daemon+https", ADIT_URL_HTTP, true},
+    {"neptune", ADIT_URL_NEPTUNE, false},
 };
 
 /* What comes along when text is copied from a web page: white space, and in UTF-8 the no-break
@@ -128,6 +129,9 @@ static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
         return adit_fail(err, ADIT_E_INPUT,
                          "a pool's URL cannot hold a login; take out all up to the '@', and give "
                          "the login with -u and the password with -p");
+    if (url->protocol == ADIT_URL_NEPTUNE)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "a neptune:// URL cannot hold a login; take out all up to the '@'");
     if (strchr(text, '/'))
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL has an '@' after a '/'; write a '/' in a password as %%2F, and "
@@ -161,6 +165,8 @@ static bool parse_path(adit_url *url, const char *path, adit_error *err)
         return true;
     if (url->protocol == ADIT_URL_STRATUM)
         return adit_fail(err, ADIT_E_INPUT, "a pool's URL ends at its port; " URL_FORMS);
+    if (url->protocol == ADIT_URL_NEPTUNE)
+        return adit_fail(err, ADIT_E_INPUT, "a neptune:// URL ends at its port; " URL_FORMS);
     if (length >= sizeof url->path || !made_of(path, LETTERS_AND_DIGITS "/-._~%!$&'()*+,;=:"))
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL's path must be at most %zu characters, with no spaces, '?' or "
@@ -197,7 +203,10 @@ static bool parse_peer(adit_url *url, char *host, adit_error *err)
     char *digits = NULL;
     if (!split_peer(&host, &digits, err))
         return false;
-    unsigned long port = url->protocol == ADIT_URL_STRATUM ? 0 : url->tls ? 443 : 80;
+    unsigned long port = url->protocol == ADIT_URL_STRATUM   ? 0
+                         : url->protocol == ADIT_URL_NEPTUNE ? 9799
+                         : url->tls                          ? 443
+                                                             : 80;
     if (digits)
         port = made_of(digits, "0123456789") ? strtoul(digits, NULL, 10) : 0;
     if (!adit_url_set_peer(url, host, (uint16_t)port))

@@ -12,6 +12,7 @@ enum {
 typedef enum adit_url_protocol {
     ADIT_URL_STRATUM,
     ADIT_URL_HTTP,
+    ADIT_URL_NEPTUNE, /* a Neptune node's own port, 9799 unless another is given */
 } adit_url_protocol;
 
 typedef struct adit_url {

@@ -90,7 +90,8 @@ static void act(rig *r, uint8_t control)
         r->now += 7;
         follow(r, adit_stratum_session_tick(&r->session, r->now, &err), &err);
     } else if (job && r->submitted < MAX_SHARES) {
-        const adit_solution solution = {job, job->last_nonce, r->submitted++};
+        const adit_solution solution = {
+            .job = job, .nonce = job->last_nonce, .finder = r->submitted++};
         adit_stratum_session_submit(&r->session, &solution, r->now);
     }
 }

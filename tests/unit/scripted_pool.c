@@ -100,6 +100,7 @@ const char *pool_hears(scripted_pool *pool)
 
 unsigned pool_gets_share(scripted_pool *pool, const adit_job *job, uint64_t nonce)
 {
-    adit_stratum_session_submit(&pool->session, &(adit_solution){job, nonce, 0}, pool->now);
+    adit_stratum_session_submit(&pool->session, &(adit_solution){.job = job, .nonce = nonce},
+                                pool->now);
     return *pool_hears(pool) ? (unsigned)strtoul(pool->sent + strlen("{'id':"), NULL, 10) : 0;
 }

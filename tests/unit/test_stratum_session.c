@@ -291,7 +291,8 @@ static void bounds_what_a_pool_leaves_unanswered_or_unread(void **state)
     assert_int_equal(p->verdicts[ADIT_UNANSWERED], 3);
 
     while (evbuffer_get_length(p->output) <= ADIT_STRATUM_MAX_BACKLOG)
-        adit_stratum_session_submit(&p->session, &(adit_solution){p->job, nonce, 0}, p->now);
+        adit_stratum_session_submit(&p->session, &(adit_solution){.job = p->job, .nonce = nonce},
+                                    p->now);
     assert_ends(p, pool_waits(p, 0), ADIT_STRATUM_BROKEN, "1024 KiB of ours unread");
 }
 

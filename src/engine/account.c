@@ -60,11 +60,47 @@ static void on_job(void *context, const adit_job *job)
                      job->name, job->height, adit_si(job->difficulty, "").text);
 }
 
-static void on_verdict(void *context, const adit_solution *solution, adit_verdict verdict,
-                       const char *reason, double seconds)
+static adit_label round_trip_text(double seconds)
+{
+    adit_label label = {""};
+    if (seconds > 0)
+        snprintf(label.text, sizeof label.text, ", %.0f ms", 1e3 * seconds);
+    return label;
+}
+
+static void tell_of_share(adit_account *account, const adit_solution *solution,
+                          adit_verdict verdict, const char *reason, double seconds)
 {
     static const adit_tone tones[] = {ADIT_LOG_GOOD, ADIT_LOG_INFO, ADIT_LOG_WARNING,
                                       ADIT_LOG_WARNING};
+    uint64_t settled = 0;
+    for (size_t i = 0; i < ADIT_VERDICTS; i++)
+        settled += account->shares[i];
+    const adit_setup *setup = setup_of(account);
+    adit_log_limited(setup->log, &account->verdict_lines[verdict], tones[verdict],
+                     "%s: %sshare %s (%" PRIu64 " of %" PRIu64 "), difficulty %s%s%s%.200s",
+                     setup->devices.at[solution->finder].label, qualifier(account).text,
+                     adit_verdict_name(verdict), account->shares[verdict], settled,
+                     adit_si(solution->job->difficulty, "").text, round_trip_text(seconds).text,
+                     *reason ? ": " : "", reason);
+}
+
+/* The source announces a block that its node took; this line adds only whose find it was. */
+static void tell_of_block(adit_account *account, const adit_solution *solution,
+                          adit_verdict verdict, const char *reason, double seconds)
+{
+    const adit_setup *setup = setup_of(account);
+    adit_log_limited(setup->log, &account->verdict_lines[verdict],
+                     verdict <= ADIT_STALE ? ADIT_LOG_INFO : ADIT_LOG_WARNING,
+                     "%s: %sblock %s%s%.400s (height %" PRIu64 "%s)",
+                     setup->devices.at[solution->finder].label, qualifier(account).text,
+                     adit_verdict_name(verdict), *reason ? ": " : "", reason, solution->job->height,
+                     round_trip_text(seconds).text);
+}
+
+static void on_verdict(void *context, const adit_solution *solution, adit_verdict verdict,
+                       const char *reason, double seconds)
+{
     adit_account *account = context;
     adit_earnings *earnings = &account->devices[solution->finder];
     account->outstanding--;
@@ -72,20 +108,8 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     earnings->shares[verdict]++;
     if (verdict == ADIT_ACCEPTED)
         earnings->accepted_hashes += solution->job->difficulty;
-
-    uint64_t settled = 0;
-    for (size_t i = 0; i < ADIT_VERDICTS; i++)
-        settled += account->shares[i];
-    char round_trip[32] = "";
-    if (seconds > 0)
-        snprintf(round_trip, sizeof round_trip, ", %.0f ms", 1e3 * seconds);
-    const adit_setup *setup = setup_of(account);
-    adit_log_limited(setup->log, &account->verdict_lines[verdict], tones[verdict],
-                     "%s: %sshare %s (%" PRIu64 " of %" PRIu64 "), difficulty %s%s%s%.200s",
-                     setup->devices.at[solution->finder].label, qualifier(account).text,
-                     adit_verdict_name(verdict), account->shares[verdict], settled,
-                     adit_si(solution->job->difficulty, "").text, round_trip, *reason ? ": " : "",
-                     reason);
+    (solution->is_block ? tell_of_block : tell_of_share)(account, solution, verdict, reason,
+                                                         seconds);
 }
 
 static void on_fatal(void *context, const adit_error *err)
@@ -209,6 +233,9 @@ void adit_account_describe(const adit_account *account, adit_snapshot *snapshot,
             account->source->ops->status(account->source, coin->sources, ADIT_MAX_ENDPOINTS);
     else
         memcpy(coin->sources, account->last_statuses, sizeof coin->sources);
+    for (size_t i = 0; i < coin->source_count; i++)
+        for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
+            coin->blocks[fate] += coin->sources[i].blocks[fate];
 
     for (size_t i = 0; i < snapshot->device_count; i++) {
         const adit_lane_report lane = lane_of(account, i);

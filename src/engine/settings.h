@@ -10,7 +10,10 @@ enum {
     ADIT_DEFAULT_WATCHDOG_SECONDS = 60,
 };
 
-/* Degrees Celsius. A `pause` of 0 sets no limit; a `resume` of 0 means 10 below `pause`. */
+#define ADIT_HEAT_OFF (-1.0)
+
+/* Degrees Celsius. A `pause` of 0 means each card's default, and ADIT_HEAT_OFF no limit. A `resume`
+ * of 0 means 10 below the pause, and so does one that is not below the card's default. */
 typedef struct adit_heat_limit {
     double pause, resume;
 } adit_heat_limit;
@@ -23,7 +26,7 @@ typedef struct adit_engine_settings {
     unsigned intensity;      /* the percentage of the time that a device works: 1 to 100 */
     double watchdog_seconds; /* without progress, after which a device counts as hung */
     bool watchdog_exit;      /* exit on a failed device, and do not try to recover it */
-    adit_heat_limit core_heat, memory_heat;
+    adit_heat_limit core_heat, junction_heat, memory_heat;
 } adit_engine_settings;
 
 #endif

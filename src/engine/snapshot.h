@@ -49,6 +49,7 @@ typedef struct adit_coin_snapshot {
     uint64_t height;   /* of the last job; 0 before the first */
     double difficulty; /* likewise; NAN before the first */
     adit_tally total;
+    uint64_t blocks[ADIT_BLOCK_FATES]; /* summed over the sources */
     size_t source_count;
     adit_source_status sources[ADIT_MAX_ENDPOINTS];
 } adit_coin_snapshot;

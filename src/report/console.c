@@ -134,6 +134,19 @@ static void print_total(adit_log *log, const adit_snapshot *snapshot, size_t coi
                   power_text(snapshot, rate, watts).text);
 }
 
+/* Empty until a block is found. */
+static row blocks_text(const char *lead, const adit_coin_snapshot *coin)
+{
+    const uint64_t *blocks = coin->blocks;
+    row line = {""};
+    if (blocks[ADIT_BLOCK_FOUND] > 0)
+        snprintf(line.text, sizeof line.text,
+                 "%s found %" PRIu64 ", confirmed %" PRIu64 ", orphaned %" PRIu64, lead,
+                 blocks[ADIT_BLOCK_FOUND], blocks[ADIT_BLOCK_CONFIRMED],
+                 blocks[ADIT_BLOCK_ORPHANED]);
+    return line;
+}
+
 void adit_console_table(adit_log *log, const adit_snapshot *snapshot)
 {
     for (size_t c = 0; c < snapshot->coin_count; c++) {
@@ -149,6 +162,9 @@ void adit_console_table(adit_log *log, const adit_snapshot *snapshot)
         for (size_t i = 0; i < snapshot->device_count; i++)
             print_device(log, snapshot, c, &snapshot->devices[i]);
         print_total(log, snapshot, c);
+        const row blocks = blocks_text("Blocks", coin);
+        if (*blocks.text)
+            adit_log_line(log, ADIT_LOG_HEADING, "%s", blocks.text);
     }
 }
 
@@ -159,10 +175,10 @@ void adit_console_totals(adit_log *log, const adit_snapshot *snapshot)
         adit_log_line(
             log, ADIT_LOG_INFO,
             "total %s: %s (pool %s), verified %" PRIu64 ", accepted %" PRIu64 ", stale %" PRIu64
-            ", rejected %" PRIu64 ", unanswered %" PRIu64 ", hardware errors %" PRIu64,
+            ", rejected %" PRIu64 ", unanswered %" PRIu64 ", hardware errors %" PRIu64 "%s",
             snapshot->coins[c].algorithm, rate_text(total->mean_rate, "H/s").text,
             rate_text(total->pool_rate, "H/s").text, total->verified, total->shares[ADIT_ACCEPTED],
             total->shares[ADIT_STALE], total->shares[ADIT_REJECTED], total->shares[ADIT_UNANSWERED],
-            total->hardware_errors);
+            total->hardware_errors, blocks_text("; blocks", &snapshot->coins[c]).text);
     }
 }

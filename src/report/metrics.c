@@ -38,6 +38,10 @@ typedef enum metric {
     POOL_LAST_JOB,
     POOL_JOBS,
     POOL_RECONNECTS,
+    BLOCKS_FOUND,
+    BLOCKS_CONFIRMED,
+    BLOCKS_ORPHANED,
+    BLOCKS_WAITING,
     METRICS
 } metric;
 
@@ -73,6 +77,10 @@ static const struct {
     [POOL_LAST_JOB] = {"pool_last_job_timestamp_seconds", "When the last job came."},
     [POOL_JOBS] = {"pool_jobs_total", "Jobs received."},
     [POOL_RECONNECTS] = {"pool_reconnects_total", "Connections after the first."},
+    [BLOCKS_FOUND] = {"blocks_found_total", "Blocks that the node has taken."},
+    [BLOCKS_CONFIRMED] = {"blocks_confirmed_total", "Found blocks that lie deep in the chain."},
+    [BLOCKS_ORPHANED] = {"blocks_orphaned_total", "Found blocks that lost their place."},
+    [BLOCKS_WAITING] = {"blocks_waiting", "Blocks that the node has yet to take or refuse."},
 };
 
 typedef struct writer {
@@ -186,6 +194,10 @@ static void walk_source(writer *w, const label *pool, const adit_source_status *
     sample(w, POOL_LAST_JOB, pool, source->last_job_ms ? (double)source->last_job_ms / 1e3 : NAN);
     sample(w, POOL_JOBS, pool, (double)source->jobs);
     sample(w, POOL_RECONNECTS, pool, (double)source->reconnects);
+    sample(w, BLOCKS_FOUND, pool, (double)source->blocks[ADIT_BLOCK_FOUND]);
+    sample(w, BLOCKS_CONFIRMED, pool, (double)source->blocks[ADIT_BLOCK_CONFIRMED]);
+    sample(w, BLOCKS_ORPHANED, pool, (double)source->blocks[ADIT_BLOCK_ORPHANED]);
+    sample(w, BLOCKS_WAITING, pool, (double)source->blocks_waiting);
 }
 
 static void walk_coin(writer *w, const adit_coin_snapshot *coin)

@@ -50,6 +50,13 @@ static void put_tally(json_t *object, const adit_tally *tally)
     put_count(object, "hardware_errors", tally->hardware_errors);
 }
 
+static void put_blocks(json_t *object, const uint64_t blocks[ADIT_BLOCK_FATES])
+{
+    put_count(object, "blocks_found", blocks[ADIT_BLOCK_FOUND]);
+    put_count(object, "blocks_confirmed", blocks[ADIT_BLOCK_CONFIRMED]);
+    put_count(object, "blocks_orphaned", blocks[ADIT_BLOCK_ORPHANED]);
+}
+
 static json_t *describe_source(const adit_source_status *source)
 {
     json_t *object = json_object();
@@ -63,6 +70,9 @@ static json_t *describe_source(const adit_source_status *source)
                source->last_job_ms ? (double)source->last_job_ms / 1e3 : NAN);
     put_count(object, "jobs", source->jobs);
     put_count(object, "reconnects", source->reconnects);
+    put_text(object, "pays", *source->pays ? source->pays : NULL);
+    put_blocks(object, source->blocks);
+    put_count(object, "blocks_waiting", source->blocks_waiting);
     return object;
 }
 
@@ -77,6 +87,7 @@ static json_t *describe_coin(const adit_coin_snapshot *coin)
         put(object, "height", json_null());
     put_figure(object, "difficulty", coin->difficulty);
     put_tally(object, &coin->total);
+    put_blocks(object, coin->blocks);
     json_t *sources = put_array(object, "sources");
     for (size_t i = 0; i < coin->source_count; i++)
         json_array_append_new(sources, describe_source(&coin->sources[i]));

@@ -104,6 +104,16 @@ static void the_totals_keep_every_count_apart(void **state)
                         "394, stale 1, rejected 2, unanswered 3, hardware errors 5\n");
 }
 
+static void found_blocks_are_counted_in_both(void **state)
+{
+    adit_snapshot *s = *state;
+    memcpy(s->coins[0].blocks, (uint64_t[]){4, 2, 1}, sizeof s->coins[0].blocks);
+    assert_non_null(
+        strstr(printed(adit_console_table, s), "\nBlocks found 4, confirmed 2, orphaned 1\n"));
+    assert_non_null(strstr(printed(adit_console_totals, s),
+                           "hardware errors 5; blocks found 4, confirmed 2, orphaned 1\n"));
+}
+
 int main(void)
 {
 #define CONSOLE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -111,6 +121,7 @@ int main(void)
         CONSOLE_TEST(the_table_shows_dashes_for_what_is_unknown),
         CONSOLE_TEST(two_coins_have_a_table_each_and_no_efficiency),
         CONSOLE_TEST(the_totals_keep_every_count_apart),
+        CONSOLE_TEST(found_blocks_are_counted_in_both),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

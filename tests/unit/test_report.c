@@ -28,8 +28,10 @@ static int make_snapshot(void **state)
         .algorithm = "algo",
         .difficulty = NAN,
         .total = tally,
+        .blocks = {9, 5, 3},
         .source_count = 2,
-        .sources = {{.name = "p:1", .state = AWKWARD, .connected = true}, {.name = "p:1"}}};
+        .sources = {{.name = "p:1", .state = AWKWARD, .connected = true},
+                    {.name = "p:1", .pays = "9fRA", .blocks = {7, 4, 1}, .blocks_waiting = 2}}};
     snapshot->devices[0] = (adit_device_snapshot){
         .info = {.index = 3, .name = AWKWARD, .pci = {.known = true, .bus = 0x8a}},
         .readings = adit_no_readings(),
@@ -58,6 +60,11 @@ static void metrics_escape_text_and_leave_out_what_is_unknown(void **state)
         "\nadit_temperature_celsius{device=\"3\",sensor=\"core\"} 58\n",
         "\nadit_pool_connected{algo=\"algo\",priority=\"0\",pool=\"p:1\"} 1\n",
         "\nadit_pool_connected{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 0\n",
+        "\nadit_blocks_found_total{algo=\"algo\",priority=\"0\",pool=\"p:1\"} 0\n",
+        "\nadit_blocks_found_total{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 7\n",
+        "\nadit_blocks_confirmed_total{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 4\n",
+        "\nadit_blocks_orphaned_total{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 1\n",
+        "\nadit_blocks_waiting{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 2\n",
     };
     for (size_t i = 0; i < ADIT_COUNT(present); i++)
         if (!strstr(text, present[i]))
@@ -81,6 +88,23 @@ static void the_summary_has_null_for_what_is_unknown(void **state)
     assert_int_equal(hashes, UINT64_C(1) << 60);
     assert_int_equal(bus, 138);
     assert_string_equal(words, "a\"b\\c?d?");
+    json_decref(summary);
+}
+
+static void the_summary_counts_blocks_and_says_who_is_paid(void **state)
+{
+    json_t *summary = adit_summary(*state);
+    int all[3], own[3];
+    const char *pays;
+    assert_int_equal(json_unpack(summary, "{s[{si si si s[{sn} {ss si si si}]}]}", "coins",
+                                 "blocks_found", &all[0], "blocks_confirmed", &all[1],
+                                 "blocks_orphaned", &all[2], "sources", "pays", "pays", &pays,
+                                 "blocks_found", &own[0], "blocks_confirmed", &own[1],
+                                 "blocks_orphaned", &own[2]),
+                     0);
+    assert_memory_equal(all, ((int[]){9, 5, 3}), sizeof all);
+    assert_memory_equal(own, ((int[]){7, 4, 1}), sizeof own);
+    assert_string_equal(pays, "9fRA");
     json_decref(summary);
 }
 
@@ -157,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(metrics_escape_text_and_leave_out_what_is_unknown),
         cmocka_unit_test(the_summary_has_null_for_what_is_unknown),
+        cmocka_unit_test(the_summary_counts_blocks_and_says_who_is_paid),
         cmocka_unit_test(the_history_keeps_the_last_hour_in_order),
         cmocka_unit_test(an_address_is_on_loopback_unless_another_is_given),
         cmocka_unit_test(bad_options_are_refused_without_showing_the_token),

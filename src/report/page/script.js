@@ -6,6 +6,10 @@ const TIMEOUT_MS = 6000;
 const PLOT_SECONDS = 3600;
 const GAP_SECONDS = 30; // without a sample, after which the miner's own history is fetched again
 const STATE_TONES = { mining: "good", paused: "warn", recovering: "warn", failed: "bad" };
+const COUNT_TONES = {
+  accepted: "good", stale: "warn", rejected: "bad", unanswered: "warn", hardware_errors: "bad",
+  blocks_found: "good", blocks_confirmed: "good", blocks_orphaned: "warn",
+};
 
 /**
  * @typedef {?number} Figure  null when it is not known
@@ -139,7 +143,10 @@ function showSource(parts, source) {
     source.latency_seconds !== null && `${Math.round(1000 * source.latency_seconds)}\u00a0ms`,
     counted(source.jobs, "job"),
     source.reconnects > 0 && counted(source.reconnects, "reconnect"),
+    source.blocks_found > 0 && `${counted(source.blocks_found, "block")} found`,
+    source.blocks_waiting > 0 && `${counted(source.blocks_waiting, "block")} waiting`,
   ]));
+  show(parts.pays, source.pays === null ? "" : `pays ${source.pays}`);
 }
 
 /** @param {Parts} parts @param {object} coin @param {number} index */
@@ -155,8 +162,8 @@ function showCoin(parts, coin, index) {
   show(parts.mean, si(coin.mean_hashes_per_second, "H/s"));
   show(parts.pool, si(coin.pool_hashes_per_second, "H/s"));
   plotCoin(parts, index);
-  const tones = { accepted: "good", stale: "warn", rejected: "bad", unanswered: "warn", hardware_errors: "bad" };
-  for (const [name, tone] of Object.entries(tones))
+  parts.blocks.hidden = coin.blocks_found === 0;
+  for (const [name, tone] of Object.entries(COUNT_TONES))
     show(parts[name], coin[name].toLocaleString("en"), coin[name] > 0 ? tone : "");
   showList(parts.sources, "source", coin.sources, showSource);
 }

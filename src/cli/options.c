@@ -44,6 +44,8 @@ enum {
 #define WHOLE(what, low, high) TAKES(WHOLE, what), .min = (low), .max = (high)
 #define SECONDS(low, high) TAKES(NUMBER, "SECONDS"), .min = (low), .max = (high)
 #define CELSIUS WHOLE("CELSIUS", 20, 130)
+#define HEAT_LIMIT CELSIUS, .may_be_off = true
+#define OR_OFF ", or off (default: a little below the card's own limit)"
 
 /* clang-format off */
 static const adit_option options[ADIT_OPTIONS] = {
@@ -58,7 +60,8 @@ static const adit_option options[ADIT_OPTIONS] = {
 
     [ADIT_OPT_URL] = {"url", .letter = 'o', .commands = MINE, TAKES(TEXT, "URL"),
         .help = "a pool (stratum+tcp://HOST:PORT, stratum+ssl://HOST:PORT) or a node "
-                "(http://HOST:PORT); repeat it for fallbacks, in order of priority"},
+                "(http://HOST:PORT, neptune://127.0.0.1:PORT); repeat it for fallbacks, in order "
+                "of priority"},
     [ADIT_OPT_USER] = {"user", "username", .letter = 'u', .commands = MINE, TAKES(TEXT, "LOGIN"),
         .help = "the wallet address or account, or @FILE to read it from a file"},
     [ADIT_OPT_PASS] = {"pass", "password", .letter = 'p', .commands = MINE,
@@ -80,9 +83,14 @@ static const adit_option options[ADIT_OPTIONS] = {
         .help = "let the pool send adit to another host"},
     [ADIT_OPT_NO_ADDRESS_CHECK] = {"no-address-check", .commands = MINE,
         .help = "use a login even though it looks like a mistyped address"},
+    [ADIT_OPT_TESTNET] = {"testnet", .commands = MINE,
+        .help = "allow a test network, whose coins are worth nothing"},
+    [ADIT_OPT_NODE_COOKIE] = {"node-cookie", .commands = MINE, TAKES(PATH, "FILE"),
+        .help = "neptune://: the node's cookie, if it is not where the node says"},
+    [ADIT_OPT_NO_RESTAMP] = {"no-restamp", .commands = MINE,
+        .help = "neptune: keep each template's own timestamp, which is slower"},
     [ADIT_OPT_RESTAMP] = {"restamp", .commands = MINE,
-        .help = "neptune: search over fresh timestamps too; faster, but never tried on a real "
-                "node"},
+        .help = "neptune: search over fresh timestamps too (the default)"},
     [ADIT_OPT_POOL_TIMEOUT] = {"pool-timeout", .commands = MINE, SECONDS(0.1, DAY),
         .help = "the silence after which a pool or node counts as lost (default 300 for a pool, "
                 "15 for a node)"},
@@ -135,12 +143,16 @@ static const adit_option options[ADIT_OPTIONS] = {
         .help = "with two algorithms, Neptune's weight, from 1 to 16 (default 5)"},
     [ADIT_OPT_INTENSITY] = {"intensity", .commands = RUN, WHOLE("PERCENT", 1, 100),
         .help = "the share of the time that a device works (default 100)"},
-    [ADIT_OPT_TEMP_LIMIT] = {"temp-limit", .commands = RUN, CELSIUS,
-        .help = "pause a card whose core reaches this temperature"},
+    [ADIT_OPT_TEMP_LIMIT] = {"temp-limit", .commands = RUN, HEAT_LIMIT,
+        .help = "pause a card whose core reaches this temperature" OR_OFF},
     [ADIT_OPT_TEMP_RESUME] = {"temp-resume", .commands = RUN, CELSIUS,
         .help = "resume it at this one (default 10 below the limit)"},
-    [ADIT_OPT_MEM_TEMP_LIMIT] = {"mem-temp-limit", .commands = RUN, CELSIUS,
-        .help = "pause a card whose memory reaches this temperature"},
+    [ADIT_OPT_JUNCTION_TEMP_LIMIT] = {"junction-temp-limit", .commands = RUN, HEAT_LIMIT,
+        .help = "pause a card whose junction reaches this temperature" OR_OFF},
+    [ADIT_OPT_JUNCTION_TEMP_RESUME] = {"junction-temp-resume", .commands = RUN, CELSIUS,
+        .help = "resume it at this one (default 10 below the limit)"},
+    [ADIT_OPT_MEM_TEMP_LIMIT] = {"mem-temp-limit", .commands = RUN, HEAT_LIMIT,
+        .help = "pause a card whose memory reaches this temperature" OR_OFF},
     [ADIT_OPT_MEM_TEMP_RESUME] = {"mem-temp-resume", .commands = RUN, CELSIUS,
         .help = "resume it at this one (default 10 below the limit)"},
     [ADIT_OPT_WATCHDOG] = {"watchdog", .commands = RUN, TAKES(CHOICE, "recover|exit"),

@@ -41,6 +41,9 @@ typedef enum adit_option_id {
     ADIT_OPT_NO_EXTRANONCE_SUBSCRIBE,
     ADIT_OPT_ALLOW_REDIRECT,
     ADIT_OPT_NO_ADDRESS_CHECK,
+    ADIT_OPT_TESTNET,
+    ADIT_OPT_NODE_COOKIE,
+    ADIT_OPT_NO_RESTAMP,
     ADIT_OPT_RESTAMP,
     ADIT_OPT_POOL_TIMEOUT,
     ADIT_OPT_POOL_RETURN,
@@ -70,6 +73,8 @@ typedef enum adit_option_id {
     ADIT_OPT_INTENSITY,
     ADIT_OPT_TEMP_LIMIT,
     ADIT_OPT_TEMP_RESUME,
+    ADIT_OPT_JUNCTION_TEMP_LIMIT,
+    ADIT_OPT_JUNCTION_TEMP_RESUME,
     ADIT_OPT_MEM_TEMP_LIMIT,
     ADIT_OPT_MEM_TEMP_RESUME,
     ADIT_OPT_WATCHDOG,
@@ -107,6 +112,7 @@ typedef struct adit_option {
     unsigned commands; /* a bit for each adit_command */
     char letter;       /* after "-"; may be 0 */
     bool secret;       /* never shown, and taken exactly as given */
+    bool may_be_off;   /* a number that also takes the word "off", which reads as 0 */
     bool flag_only;    /* one of mine's options that is no key in a file */
 } adit_option;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/textfile.h"
+#include "source/ergo_address.h"
 #include "source/neptune_address.h"
 
 enum {
@@ -22,9 +23,17 @@ static bool blame(const adit_pools *pools, const adit_pool *pool, adit_error *er
     return false;
 }
 
+/* --restamp and --no-restamp are one setting. */
+static bool is_set(const adit_pool *pool, adit_option_id id)
+{
+    if (id == ADIT_OPT_RESTAMP || id == ADIT_OPT_NO_RESTAMP)
+        return pool->of[ADIT_OPT_RESTAMP].text || pool->of[ADIT_OPT_NO_RESTAMP].text;
+    return pool->of[id].text != NULL;
+}
+
 static void fill(adit_pool *pool, const adit_value *from, adit_option_id id)
 {
-    if (!pool->of[id].text)
+    if (!is_set(pool, id))
         pool->of[id] = from[id];
 }
 
@@ -38,10 +47,12 @@ static void gather(adit_pools *pools, const adit_values *flags, const adit_value
 {
     const adit_values *origin = flags->pool_count ? flags : file;
     pools->count = origin->pool_count;
-    for (size_t i = 0; i < pools->count; i++)
+    for (size_t i = 0; i < pools->count; i++) {
+        for (adit_option_id id = 0; origin == file && id < ADIT_OPTIONS; id++)
+            fill(&pools->at[i], flags->of, id);
         for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
-            pools->at[i].of[id] =
-                origin == file && flags->of[id].text ? flags->of[id] : origin->pools[i][id];
+            fill(&pools->at[i], origin->pools[i], id);
+    }
 }
 
 static bool refuse_none(const adit_values *flags, adit_error *err)
@@ -53,7 +64,8 @@ static bool refuse_none(const adit_values *flags, adit_error *err)
                          "there is no pool: -p is the password here, and -o is the pool");
     return adit_fail(err, ADIT_E_INPUT,
                      "there is no pool: name one with -o stratum+tcp://HOST:PORT, or a node with "
-                     "-o http://HOST:PORT; `adit demo` needs neither");
+                     "-o http://HOST:PORT (Ergo) or -o neptune://127.0.0.1:9799; `adit demo` needs "
+                     "neither");
 }
 
 /* `-u A -o P -u B -o Q` would pay B at P and A at Q, which is not what it seems to say. */
@@ -75,18 +87,26 @@ static bool check_order(const adit_values *flags, size_t coin_count, adit_error 
 static bool choose_coin(adit_pool *pool, const adit_engine_settings *engine, adit_error *err)
 {
     const adit_value *coin = &pool->of[ADIT_OPT_COIN];
-    if (!coin->text)
+    const char *name = coin->text;
+    if (!name && engine->coin_count > 1 && pool->url.protocol == ADIT_URL_NEPTUNE)
+        name = "neptune";
+    if (!name)
         return engine->coin_count == 1 ||
                adit_fail(
                    err, ADIT_E_INPUT, "with two algorithms, each pool must name its coin: add %s",
                    pool->of[ADIT_OPT_URL].file ? "\"coin\": \"ergo\" or \"neptune\""
                                                : "--coin ergo or --coin neptune after its -o");
     for (pool->coin = 0; pool->coin < engine->coin_count; pool->coin++)
-        if (engine->coins[pool->coin] == adit_algorithm_find(coin->text))
+        if (engine->coins[pool->coin] == adit_algorithm_find(name))
             return true;
     return adit_fail(
         err, ADIT_E_INPUT,
         "its coin is not one that the algorithm (-a) mines; a coin is ergo or neptune");
+}
+
+static bool mines_neptune(const adit_pool *pool)
+{
+    return pool->endpoint.algorithm == adit_algorithm_find("neptune");
 }
 
 /* Whether a setting given for no pool in particular can mean anything to this one. */
@@ -104,8 +124,11 @@ static bool suits(const adit_pools *pools, const adit_pool *pool, adit_option_id
     case ADIT_OPT_NO_EXTRANONCE_SUBSCRIBE:
     case ADIT_OPT_ALLOW_REDIRECT:
         return pool->url.protocol == ADIT_URL_STRATUM;
+    case ADIT_OPT_NODE_COOKIE:
+        return pool->url.protocol == ADIT_URL_NEPTUNE;
+    case ADIT_OPT_NO_RESTAMP:
     case ADIT_OPT_RESTAMP:
-        return pool->endpoint.algorithm == adit_algorithm_find("neptune");
+        return mines_neptune(pool);
     default:
         return true;
     }
@@ -244,7 +267,23 @@ static bool set_logins(adit_pools *pools, adit_error *err)
     return true;
 }
 
-static void set_endpoint(adit_pool *pool)
+static bool restamps(const adit_pool *pool)
+{
+    if (pool->of[ADIT_OPT_RESTAMP].text)
+        return adit_value_is_on(&pool->of[ADIT_OPT_RESTAMP]);
+    return mines_neptune(pool) && !adit_value_is_on(&pool->of[ADIT_OPT_NO_RESTAMP]);
+}
+
+static bool login_is_a_pools(const adit_pools *pools, const char *login)
+{
+    for (const adit_pool *pool = pools->at; login && pool < pools->at + pools->count; pool++)
+        if (pool->url.protocol == ADIT_URL_STRATUM && pool->login &&
+            adit_ergo_same_wallet(pool->login, login))
+            return true;
+    return false;
+}
+
+static void set_endpoint(const adit_pools *pools, adit_pool *pool)
 {
     const adit_value *of = pool->of;
     pool->endpoint = (adit_endpoint){
@@ -258,7 +297,10 @@ static void set_endpoint(adit_pool *pool)
         .no_extranonce_subscribe = adit_value_is_on(&of[ADIT_OPT_NO_EXTRANONCE_SUBSCRIBE]),
         .allow_redirect = adit_value_is_on(&of[ADIT_OPT_ALLOW_REDIRECT]),
         .no_address_check = adit_value_is_on(&of[ADIT_OPT_NO_ADDRESS_CHECK]),
-        .restamp = adit_value_is_on(&of[ADIT_OPT_RESTAMP]),
+        .restamp = restamps(pool),
+        .testnet = adit_value_is_on(&of[ADIT_OPT_TESTNET]),
+        .login_is_a_pools = login_is_a_pools(pools, pool->login),
+        .node_cookie = of[ADIT_OPT_NODE_COOKIE].text,
         .timeout = of[ADIT_OPT_POOL_TIMEOUT].number,
         .return_after = of[ADIT_OPT_POOL_RETURN].number,
     };
@@ -270,10 +312,13 @@ static bool identify(adit_pools *pools, const adit_values *flags, const adit_val
 {
     bool served[ADIT_MAX_COINS] = {false};
     for (adit_pool *pool = pools->at; pool < pools->at + pools->count; pool++) {
-        fill(pool, flags->of, ADIT_OPT_COIN);
-        fill(pool, file->of, ADIT_OPT_COIN);
-        if (!adit_url_parse(&pool->url, pool->of[ADIT_OPT_URL].text, err) ||
-            !choose_coin(pool, engine, err))
+        if (!adit_url_parse(&pool->url, pool->of[ADIT_OPT_URL].text, err))
+            return blame(pools, pool, err);
+        if (pool->url.protocol != ADIT_URL_NEPTUNE) {
+            fill(pool, flags->of, ADIT_OPT_COIN);
+            fill(pool, file->of, ADIT_OPT_COIN);
+        }
+        if (!choose_coin(pool, engine, err))
             return blame(pools, pool, err);
         pool->endpoint.algorithm = engine->coins[pool->coin];
         served[pool->coin] = true;
@@ -307,7 +352,7 @@ bool adit_pools_resolve(adit_pools *pools, const adit_values *flags, const adit_
     if (!set_logins(pools, err))
         return false;
     for (size_t i = 0; i < pools->count; i++)
-        set_endpoint(&pools->at[i]);
+        set_endpoint(pools, &pools->at[i]);
     return true;
 }
 
@@ -333,10 +378,20 @@ static bool check_bare(const adit_pool *pool, adit_error *err)
     return true;
 }
 
+/* An endpoint cannot tell this flag from its absence. */
+static bool check_no_restamp(const adit_pool *pool, adit_error *err)
+{
+    return mines_neptune(pool) || !adit_value_is_on(&pool->of[ADIT_OPT_NO_RESTAMP]) ||
+           adit_fail(err, ADIT_E_INPUT,
+                     "--no-restamp is for a Neptune node, which %s is not; put it after the -o "
+                     "that it describes, or leave it out",
+                     pool->url.name);
+}
+
 bool adit_pools_check(const adit_pools *pools, adit_log *log, adit_error *err)
 {
     for (size_t i = 0; i < pools->count; i++)
-        if (!check_bare(&pools->at[i], err) ||
+        if (!check_bare(&pools->at[i], err) || !check_no_restamp(&pools->at[i], err) ||
             !adit_endpoint_check(&pools->at[i].endpoint, log, err))
             return blame(pools, &pools->at[i], err);
     return true;

@@ -87,7 +87,8 @@ static const struct {
     {" tls ssl ", "start the pool's URL with stratum+ssl:// for TLS"},
     {" no-strict-ssl ", "adit always checks the certificate; to trust a pool's own, give "
                         "--tls-fingerprint or --tls-ca"},
-    {" daemon solo ", "to mine solo, give the node as --url http://HOST:PORT"},
+    {" daemon solo ", "to mine solo, give the node as --url http://HOST:PORT (Ergo) or "
+                      "--url neptune://127.0.0.1:9799"},
     {" keepalive k nicehash ethstratum proto ",
      "adit finds the pool's dialect by itself; leave it out"},
     {" timeout retries retry-pause r R ",

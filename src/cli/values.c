@@ -46,8 +46,8 @@ bool adit_value_refuse(const adit_value *value, adit_option_id id, adit_error *e
         return adit_value_fail(err, value, id, "takes one of %s", option->value);
     case ADIT_TYPE_WHOLE:
         return adit_value_fail(err, value, id,
-                               "takes one whole number from %.0f to %.0f, in digits alone",
-                               option->min, option->max);
+                               "takes one whole number from %.0f to %.0f, in digits alone%s",
+                               option->min, option->max, option->may_be_off ? ", or off" : "");
     case ADIT_TYPE_NUMBER:
         return adit_value_fail(err, value, id,
                                "takes a number of seconds from %g to %.0f, such as 90 or 2.5",
@@ -77,6 +77,8 @@ static bool read_number(double *number, const adit_option *option, const char *t
     const char *allowed = option->type == ADIT_TYPE_WHOLE ? "0123456789" : "0123456789.";
     char *end = NULL;
     *number = strtod(text, &end);
+    if (option->may_be_off && strcasecmp(text, "off") == 0)
+        return true;
     return !text[strspn(text, allowed)] && !*end && *number >= option->min &&
            *number <= option->max;
 }

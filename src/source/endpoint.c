@@ -1,5 +1,6 @@
 #include "source/endpoint.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,13 +82,37 @@ static bool check_pool_login(const adit_endpoint *endpoint, const adit_url *url,
     return kind != ADIT_ERGO_MISTYPED || endpoint->no_address_check;
 }
 
-static bool check_neptune(const adit_endpoint *endpoint, const adit_url *url, adit_log *log,
-                          adit_error *err)
+static bool is_loopback(const char *host)
+{
+    uint8_t v4[4];
+    struct in6_addr v6;
+    return strcmp(host, "localhost") == 0 || (inet_pton(AF_INET, host, v4) == 1 && v4[0] == 127) ||
+           (inet_pton(AF_INET6, host, &v6) == 1 && memcmp(&v6, &in6addr_loopback, sizeof v6) == 0);
+}
+
+static bool check_own_port(const adit_endpoint *endpoint, const adit_url *url, adit_error *err)
+{
+    if (url->protocol != ADIT_URL_NEPTUNE)
+        return true;
+    if (endpoint->algorithm == &adit_autolykos2)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "neptune://%s is a Neptune node; mine it with -a neptune, or give an Ergo "
+                         "node as -o http://HOST:9053",
+                         url->name);
+    return is_loopback(url->host) ||
+           adit_fail(err, ADIT_E_INPUT,
+                     "neptune://%s is not on loopback, and that port's cookie, which can spend the "
+                     "node's wallet, must not leave its machine; run `adit relay` beside the node, "
+                     "and give this rig -o http://NODE:9797",
+                     url->name);
+}
+
+static bool check_neptune(const adit_endpoint *endpoint, const adit_url *url, adit_error *err)
 {
     if (url->protocol == ADIT_URL_STRATUM)
         return adit_fail(err, ADIT_E_INPUT,
                          "%s: no pool protocol is public for Neptune's current rules; mine solo "
-                         "against your own node, as in -o http://127.0.0.1:9797",
+                         "against your own node, as in -o neptune://127.0.0.1:9799",
                          url->name);
     const char *login = endpoint->login;
     if (login && !endpoint->no_address_check &&
@@ -96,14 +121,7 @@ static bool check_neptune(const adit_endpoint *endpoint, const adit_url *url, ad
                          "%s: the login is an Ergo address; give this node a Neptune address "
                          "(nolgam1...) with a -u of its own",
                          url->name);
-    if (!adit_neptune_address_check(login, endpoint->no_address_check, err))
-        return false;
-    const char network = adit_neptune_address_network(login);
-    if (network && network != 'm')
-        adit_log_line(log, ADIT_LOG_WARNING,
-                      "%s: the login is a testnet address, which cannot receive real coins",
-                      url->name);
-    return true;
+    return adit_neptune_address_check(login, endpoint->no_address_check, err);
 }
 
 static bool check_tls(const adit_endpoint *endpoint, const adit_url *url, adit_error *err)
@@ -126,6 +144,7 @@ static bool check_fit(const adit_endpoint *endpoint, const adit_url *url, adit_e
 {
     const char *const pool = url->protocol == ADIT_URL_STRATUM ? NULL : "a pool";
     const char *const neptune = endpoint->algorithm == &adit_autolykos2 ? "a Neptune node" : NULL;
+    const char *const own_port = url->protocol == ADIT_URL_NEPTUNE ? NULL : "a neptune:// URL";
     const struct {
         bool given;
         const char *flag, *needs;
@@ -134,6 +153,7 @@ static bool check_fit(const adit_endpoint *endpoint, const adit_url *url, adit_e
         {endpoint->no_extranonce_subscribe, "no-extranonce-subscribe", pool},
         {endpoint->allow_redirect, "allow-redirect", pool},
         {endpoint->restamp, "restamp", neptune},
+        {endpoint->node_cookie != NULL, "node-cookie", own_port},
     };
     for (size_t i = 0; i < ADIT_COUNT(settings); i++)
         if (settings[i].given && settings[i].needs)
@@ -150,11 +170,11 @@ bool adit_endpoint_check(const adit_endpoint *endpoint, adit_log *log, adit_erro
     if (refusal)
         return adit_fail(err, ADIT_E_INPUT, "the login %s", refusal);
     adit_url url;
-    if (!adit_url_parse(&url, endpoint->url, err) || !check_fit(endpoint, &url, err) ||
-        !check_tls(endpoint, &url, err))
+    if (!adit_url_parse(&url, endpoint->url, err) || !check_own_port(endpoint, &url, err) ||
+        !check_fit(endpoint, &url, err) || !check_tls(endpoint, &url, err))
         return false;
     if (endpoint->algorithm != &adit_autolykos2)
-        return check_neptune(endpoint, &url, log, err);
+        return check_neptune(endpoint, &url, err);
     return url.protocol == ADIT_URL_HTTP || check_pool_login(endpoint, &url, log, err);
 }
 

@@ -82,13 +82,24 @@ static bool check_account(const char *word, size_t length, adit_error *err)
     return true;
 }
 
+static const char *past_prefix(const char *login)
+{
+    const size_t length = word_length(login);
+    return length < SHORTEST && login[length] == ':' ? login + length + 1 : login;
+}
+
+bool adit_ergo_same_wallet(const char *a, const char *b)
+{
+    a = past_prefix(a);
+    b = past_prefix(b);
+    const size_t length = word_length(a);
+    return length == word_length(b) && memcmp(a, b, length) == 0;
+}
+
 adit_ergo_login adit_ergo_login_judge(const char *login, adit_error *err)
 {
-    size_t length = word_length(login);
-    if (length < SHORTEST && login[length] == ':') {
-        login += length + 1;
-        length = word_length(login);
-    }
+    login = past_prefix(login);
+    const size_t length = word_length(login);
     const bool resembles =
         length >= SHORTEST && length <= LONGEST && (*login == '9' || strncmp(login, "3W", 2) == 0);
     if (!resembles && check_account(login, length, err))

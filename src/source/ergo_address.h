@@ -14,4 +14,7 @@ typedef enum adit_ergo_login {
 /* Fills `err` for ADIT_ERGO_MISTYPED alone, without quoting the login. */
 adit_ergo_login adit_ergo_login_judge(const char *login, adit_error *err);
 
+/* Whether two logins name one address or account, whatever prefix and worker's name they have. */
+bool adit_ergo_same_wallet(const char *a, const char *b);
+
 #endif

@@ -164,6 +164,43 @@ static void a_general_setting_reaches_only_the_servers_that_it_suits(void **stat
     assert_true(node->restamp && !node->allow_redirect);
 }
 
+static void neptune_restamps_unless_told_not_to(void **state)
+{
+#define FILE_WITH(keys) "{\"algo\": \"neptune\", \"url\": \"neptune://localhost\"" keys "}"
+    static const struct {
+        const char *config, *flags;
+        bool restamp;
+    } cases[] = {
+        {FILE_WITH(""), "", true},
+        {FILE_WITH(""), "--no-restamp", false},
+        {FILE_WITH(", \"restamp\": false"), "", false},
+        {FILE_WITH(", \"restamp\": true"), "--no-restamp", false},
+        {FILE_WITH(", \"no-restamp\": true"), "", false},
+        {FILE_WITH(", \"no-restamp\": true"), "--restamp", true},
+        {NULL, "-a neptune --no-restamp" NODE "--restamp", true},
+        {NULL, "-a neptune --restamp" NODE "--no-restamp", false},
+        {NULL, ERGO NODE, false},
+    };
+    for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
+        const adit_mining_plan *plan = plan_of(*state, cases[i].config, cases[i].flags);
+        assert_int_equal(plan->pools.at[0].endpoint.restamp, cases[i].restamp);
+    }
+}
+
+static void a_node_learns_what_binds_it(void **state)
+{
+    const adit_pool *at =
+        plan_of(*state, NULL,
+                DUAL "--node-cookie c" O1 "--coin ergo -u solo:A.rig0" NODE
+                     "--coin ergo -u A --testnet" NODE "--coin ergo -u AB -o neptune://localhost")
+            ->pools.at;
+    assert_true(at[1].endpoint.login_is_a_pools && at[1].endpoint.testnet);
+    assert_false(at[2].endpoint.login_is_a_pools || at[2].endpoint.testnet);
+    assert_null(at[2].endpoint.node_cookie);
+    assert_string_equal(at[3].endpoint.algorithm->name, "neptune");
+    assert_string_equal(at[3].endpoint.node_cookie, "c");
+}
+
 static void flags_override_the_file(void **state)
 {
     const char *config = "{\"algo\": \"ergo\", \"comment\": null, \"intensity\": 50, "
@@ -395,6 +432,8 @@ int main(void)
         cmocka_unit_test(logins_go_where_the_owner_means_them),
         cmocka_unit_test(trust_is_never_inherited_and_timing_is),
         cmocka_unit_test(a_general_setting_reaches_only_the_servers_that_it_suits),
+        cmocka_unit_test(neptune_restamps_unless_told_not_to),
+        cmocka_unit_test(a_node_learns_what_binds_it),
         cmocka_unit_test(flags_override_the_file),
         cmocka_unit_test(the_coins_have_one_order),
         cmocka_unit_test(secrets_leave_the_arguments),

@@ -136,6 +136,21 @@ static void refuses_settings_for_another_kind_of_server(void **state)
           "--difficulty-mode is for a pool");
 }
 
+static void keeps_a_nodes_own_port_to_loopback(void **state)
+{
+    (void)state;
+#define OWN_PORT(host, ...) NEPTUNE_AT(.url = "neptune://" host, .login = NEPTUNE, __VA_ARGS__)
+    passes(OWN_PORT("127.0.0.1:9799", .node_cookie = "cookie"));
+    passes(OWN_PORT("127.9.8.7", .restamp = true));
+    passes(OWN_PORT("[::1]", .restamp = true));
+    passes(OWN_PORT("LocalHost", .restamp = true));
+    fails(OWN_PORT("192.0.2.1", .restamp = true), "run `adit relay` beside the node");
+    fails(OWN_PORT("127.0.0.1.example", .restamp = true), "-o http://NODE:9797");
+    fails(OWN_PORT("[2001:db8::1]", .restamp = true), "not on loopback");
+    fails(ERGO(.url = "neptune://localhost"), "mine it with -a neptune");
+    fails(NEPTUNE_AT(NODE, .login = NEPTUNE, .node_cookie = "c"), "--node-cookie is for a neptune");
+}
+
 static void checks_the_tls_settings(void **state)
 {
     (void)state;
@@ -177,6 +192,7 @@ int main(void)
         cmocka_unit_test(refuses_a_secret_in_any_login),
         cmocka_unit_test(matches_the_url_and_login_to_the_coin),
         cmocka_unit_test(refuses_settings_for_another_kind_of_server),
+        cmocka_unit_test(keeps_a_nodes_own_port_to_loopback),
         cmocka_unit_test(checks_the_tls_settings),
         cmocka_unit_test(shows_logins_safely),
     };

@@ -28,8 +28,8 @@ SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
 HOST_ONLY = -DADIT_CUDA=OFF
 SANITIZED = $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_SANITIZE
 
-.PHONY: all demo test static install deb hiveos test-asan test-tsan test-install faults soak fuzz \
-	lint warnings format clean help
+.PHONY: all demo test static install deb hiveos test-asan test-tsan test-install test-nodes \
+	faults soak fuzz lint warnings format clean help
 
 all: need-build ## build/adit and the library
 	$(call build,build,,adit libadit)
@@ -71,6 +71,11 @@ test-tsan: need-build+test ## the engine with several devices under ThreadSaniti
 
 test-install: need-build+test ## clone HEAD, then build, install and run it elsewhere
 	$(call e2e_tests,build,-m long tests/e2e/test_install.py)
+
+test-nodes: need-build+test+nodes all ## build Neptune's real node, once, and mine on it
+	scripts/build-neptune.sh
+	ADIT_NEPTUNE_CORE="$$(scripts/build-neptune.sh --path)" scripts/offline.sh \
+		env $(call e2e_tests,build,-m long tests/e2e/test_real_neptune.py)
 
 faults: need-build+test all ## mine through 1,000 seeded network faults
 	$(call e2e_tests,build,-s -m long tests/e2e/test_faults.py)

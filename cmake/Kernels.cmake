@@ -1,5 +1,7 @@
 # Compiles kernels and embeds them, and other files, in the program.
 
+option(ADIT_NEED_CUDA "Fail unless the CUDA kernels can be compiled" OFF)
+
 if(ADIT_CUDA)
   find_program(ADIT_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 endif()
@@ -22,6 +24,9 @@ if(adit_archs)
   list(GET adit_archs 0 cuda_oldest)
   string(REPLACE ";" ", sm_" shown "${adit_archs}")
   message(STATUS "CUDA kernels: sm_${shown}, and PTX for later cards")
+elseif(ADIT_NEED_CUDA)
+  message(FATAL_ERROR "ADIT_NEED_CUDA is on, but the CUDA kernels cannot be compiled. That takes "
+                      "ADIT_CUDA=ON, and nvcc 11 or later on PATH or under CUDA_HOME.")
 elseif(ADIT_CUDA)
   message(NOTICE "nvcc 11 or later was not found: building without CUDA kernels. "
                  "NVIDIA cards will run through OpenCL.")

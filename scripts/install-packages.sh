@@ -47,6 +47,11 @@ list_group() {
         want git program git
         want file program file
         ;;
+    nodes)
+        need g++ program c++
+        need iproute2 program ip
+        need util-linux program unshare
+        ;;
     lint)
         need git program git
         need clang program clang

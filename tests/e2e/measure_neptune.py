@@ -15,7 +15,7 @@ from measure import cpu_meter, sleep_until
 from monitor import Api
 from neptune_node import FULL_SIZE, SHORT_ADDRESS, NeptuneNode
 
-WINS = 8  # to expect in a run
+WINS = 4  # to expect in a run; each costs the time to fetch the next block
 WARM_UP_SECONDS = 5
 
 
@@ -33,9 +33,12 @@ def measure(node, miner, api, options):
     """Proposes ever better blocks, and returns the mean rate and the last tally."""
     start, cpu = time.monotonic(), cpu_meter(miner)
     first = api.summary()["coins"][0]
-    for count in range(1, round(options.seconds / options.period) + 1):
+    periods = max(1, round(options.seconds / options.period))
+    for count in range(1, 2 * periods + 1):  # bad luck makes the run longer
         node.propose(16 + count)
         sleep_until(start + count * options.period)
+        if count >= periods and node.blocks:
+            break
     seconds, last = time.monotonic() - start, api.summary()["coins"][0]
     print(f"CPU: {cpu():.1%} of one core; {miner.memory('VmHWM') / 2**20:.0f} MiB at the peak")
     return (last["hashes"] - first["hashes"]) / seconds, last

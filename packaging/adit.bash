@@ -26,6 +26,7 @@ _adit() {
     --coin) _adit_offer -W 'ergo neptune' -- "$word" ;;
     --difficulty-mode) _adit_offer -W 'auto multiply ignore' -- "$word" ;;
     --watchdog) _adit_offer -W 'recover exit' -- "$word" ;;
+    --*temp-limit) _adit_offer -W off -- "$word" ;;
     -d | --devices) _adit_offer -P "$head" -W 'cuda opencl cpu' -- "$item" ;;
     --only) _adit_offer -P "$head" -W 'hashes memory shared-memory barrier sparse' -- "$item" ;;
     bench) _adit_offer -W 'autolykos2 neptune dual sparse' -- "$word" ;;

@@ -12,6 +12,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /src/build/adit-static /usr/local/bin/adit
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# For Neptune blocks that could not be delivered.
+RUN install -d -m 700 -o 65534 -g 65534 /var/lib/adit
+ENV STATE_DIRECTORY=/var/lib/adit
+VOLUME /var/lib/adit
 USER 65534:65534
 ENTRYPOINT ["adit"]
 CMD ["--help"]

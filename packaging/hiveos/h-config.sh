@@ -31,12 +31,16 @@
         arguments+=("${extra[@]}")
         extra=()
     fi
+    # The password is the first pool's. adit passes it on to the others where that is safe.
+    password=$CUSTOM_PASS
     for url in "${urls[@]}"; do
         setting --url "$url"
         setting --user "$CUSTOM_TEMPLATE"
-        setting --pass "$CUSTOM_PASS"
+        setting --pass "$password"
+        [[ ${url,,} =~ ^(daemon\+)?https?://|^neptune:// ]] || password=
     done
 
     umask 077
+    rm -f "$CUSTOM_CONFIG_FILENAME" # an old file would keep its mode
     printf '%s\n' "${arguments[@]}" "${extra[@]}" >"$CUSTOM_CONFIG_FILENAME"
 ) || return 1

@@ -11,8 +11,11 @@ stats=$(
 
     address=$(value_of --api)
     [[ $address == ?*:* ]] || address=127.0.0.1:${address#:}
+    token=$(value_of --api-token)
+    token_file=$(value_of --api-token-file)
+    [[ -z $token_file ]] || token=$(tr -d '[:space:]' <"$token_file")
     # The token goes by standard input, where other users cannot read it.
-    value_of --api-token | sed 's/^/Authorization: Bearer /' |
+    printf '%s' "${token:+Authorization: Bearer $token}" |
         curl --silent --fail --globoff --noproxy '*' --max-time 5 --header @- \
             "http://$address/api/v1/summary" |
         jq --compact-output --arg system "${gpu_stats:-}" --from-file stats.jq

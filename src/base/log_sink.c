@@ -35,7 +35,7 @@ struct adit_log_sink {
     bool writing, closing, abandoned;
 
     /* The thread's own. */
-    int fd;
+    int fd;        /* -1 until the file has been opened */
     uint64_t lost; /* lines not written and not yet owned up to */
     bool mid_line; /* the last byte written was no '\n' */
     bool failing;
@@ -44,25 +44,47 @@ struct adit_log_sink {
     char path[]; /* "" for the console */
 };
 
+/* The log holds the login. A file that an earlier run or a rotation left open to others is closed
+ * to them, and one that has to stay open to everyone is not used. */
+static bool make_private(int fd)
+{
+    struct stat about;
+    if (fstat(fd, &about) != 0)
+        return false;
+    return !S_ISREG(about.st_mode) || !(about.st_mode & (S_IRWXG | S_IRWXO)) ||
+           fchmod(fd, about.st_mode & S_IRWXU) == 0 || !(about.st_mode & S_IROTH);
+}
+
 /* Without O_NONBLOCK, opening a named pipe would wait for its reader. */
 static int open_for_append(const char *path)
 {
-    return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0644);
+    const int fd =
+        open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
+    if (fd < 0 || make_private(fd))
+        return fd;
+    close(fd);
+    errno = EPERM;
+    return -1;
 }
 
-/* Moves to the file that now has the name. Until there can be one, the old file serves. */
-static void follow_rotation(adit_log_sink *sink)
+/* Moves to the file that now has the name. Until there can be one, the old file serves, unless it
+ * is deleted. After a failure the name is opened afresh, since a disk that has come back does not
+ * honour the old descriptor. Sets errno if there is no file to write to. */
+static bool follow_name(adit_log_sink *sink)
 {
     struct stat named, held;
-    if (stat(sink->path, &named) == 0 && fstat(sink->fd, &held) == 0 &&
-        named.st_dev == held.st_dev && named.st_ino == held.st_ino)
-        return;
+    const bool usable = !sink->failing && fstat(sink->fd, &held) == 0 && held.st_nlink > 0;
+    if (usable && stat(sink->path, &named) == 0 && named.st_dev == held.st_dev &&
+        named.st_ino == held.st_ino)
+        return true;
     const int fd = open_for_append(sink->path);
     if (fd < 0)
-        return;
-    close(sink->fd);
+        return usable;
+    if (sink->fd >= 0)
+        close(sink->fd);
     sink->fd = fd;
-    sink->mid_line = false;
+    sink->mid_line = sink->mid_line && lseek(fd, 0, SEEK_END) != 0;
+    return true;
 }
 
 /* Returns how much was written; errno says why if that is not all. */
@@ -100,9 +122,8 @@ static bool own_up(adit_log_sink *sink)
 /* Returns 0, or the errno of a failed write. */
 static int write_batch(adit_log_sink *sink, const batch *lines)
 {
-    if (*sink->path)
-        follow_rotation(sink);
-    const size_t done = own_up(sink) ? write_all(sink, lines->text, lines->size) : 0;
+    const bool ready = (!*sink->path || follow_name(sink)) && own_up(sink);
+    const size_t done = ready ? write_all(sink, lines->text, lines->size) : 0;
     const int failure = done < lines->size ? errno : 0;
     for (size_t i = done; i < lines->size; i++)
         sink->lost += lines->text[i] == '\n';
@@ -119,7 +140,9 @@ static void note_result(adit_log_sink *sink, int failure)
         snprintf(message, sizeof message,
                  "cannot write to the log file %s: %s; mining goes on, and the file resumes once "
                  "it can be written",
-                 sink->path, strerror(failure));
+                 sink->path,
+                 failure == EPERM ? "it must be this user's own, to be kept private"
+                                  : strerror(failure));
         sink->complain(sink->context, message);
     }
     sink->failing = failure != 0;
@@ -127,7 +150,7 @@ static void note_result(adit_log_sink *sink, int failure)
 
 static void destroy(adit_log_sink *sink)
 {
-    if (*sink->path)
+    if (*sink->path && sink->fd >= 0)
         close(sink->fd);
     pthread_cond_destroy(&sink->wake);
     pthread_mutex_destroy(&sink->lock);
@@ -199,11 +222,9 @@ adit_log_sink *adit_log_sink_file(const char *path, adit_log_complaint *complain
     sink->complain = complain;
     sink->context = context;
     sink->fd = open_for_append(path);
-    if (sink->fd >= 0)
+    if (sink->fd >= 0 || (errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG))
         return start(sink, err);
-    adit_error_set(err, ADIT_E_INPUT,
-                   "cannot open the log file %s: %s; name a file in a folder that exists and that "
-                   "you may write to",
+    adit_error_set(err, ADIT_E_INPUT, "cannot open the log file %s: %s; give the name of a file",
                    path, strerror(errno));
     free(sink);
     return NULL;

@@ -9,8 +9,10 @@ typedef struct adit_log_sink adit_log_sink;
 /* `fd` stays the caller's, and its flags stay as they are. */
 adit_log_sink *adit_log_sink_console(int fd, adit_error *err);
 
-/* Appends to the file, and follows its name when it is moved or deleted. When writing begins to
- * fail, `complain` is called once, on the sink's thread and never after the sink is closed. */
+/* Appends to the file, which it keeps its owner's alone, and follows its name when it is moved or
+ * deleted. Only a path that can be no file's fails here; a disk that is missing or full is tried
+ * again at each line. When writing begins to fail, `complain` is called once, on the sink's thread
+ * and never after the sink is closed. */
 typedef void adit_log_complaint(void *context, const char *message);
 adit_log_sink *adit_log_sink_file(const char *path, adit_log_complaint *complain, void *context,
                                   adit_error *err);

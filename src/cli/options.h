@@ -82,6 +82,7 @@ typedef enum adit_option_id {
 
     ADIT_OPT_API,
     ADIT_OPT_API_TOKEN,
+    ADIT_OPT_API_TOKEN_FILE,
     ADIT_OPT_LOG_FILE,
     ADIT_OPT_STATS_INTERVAL,
     ADIT_OPT_NO_COLOR,

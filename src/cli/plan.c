@@ -54,7 +54,9 @@ static bool choose_heat(adit_heat_limit *limit, const adit_value *of, adit_optio
                         adit_option_id resume, adit_error *err)
 {
     *limit = (adit_heat_limit){.pause = of[pause].number, .resume = of[resume].number};
-    if (of[resume].text && limit->resume >= limit->pause)
+    if (of[pause].text && !adit_value_is_on(&of[pause]))
+        *limit = (adit_heat_limit){.pause = ADIT_HEAT_OFF};
+    else if (of[pause].text && limit->resume >= limit->pause)
         return adit_value_fail(err, &of[resume], resume, "needs a --%s that is higher",
                                adit_option_at(pause)->name);
     return true;
@@ -71,8 +73,31 @@ static bool choose_engine(adit_mining_plan *plan, adit_error *err)
     return choose_coins(plan, err) && adit_check_work_height(of, err) &&
            adit_choose_search(engine->search, engine->coins, engine->coin_count, of, err) &&
            choose_heat(&engine->core_heat, of, ADIT_OPT_TEMP_LIMIT, ADIT_OPT_TEMP_RESUME, err) &&
+           choose_heat(&engine->junction_heat, of, ADIT_OPT_JUNCTION_TEMP_LIMIT,
+                       ADIT_OPT_JUNCTION_TEMP_RESUME, err) &&
            choose_heat(&engine->memory_heat, of, ADIT_OPT_MEM_TEMP_LIMIT, ADIT_OPT_MEM_TEMP_RESUME,
                        err);
+}
+
+/* Of --api-token and --api-token-file, the flag wins over the key. */
+static bool read_token(adit_mining_plan *plan, adit_error *err)
+{
+    adit_value *token = &plan->of[ADIT_OPT_API_TOKEN], *path = &plan->of[ADIT_OPT_API_TOKEN_FILE];
+    if (token->text && path->text && token->file == path->file)
+        return adit_value_fail(err, path, ADIT_OPT_API_TOKEN_FILE,
+                               "cannot stand beside --api-token; give one of them");
+    if (token->text && !token->file)
+        *path = (adit_value){0};
+    if (!path->text)
+        return true;
+    char *text = adit_textfile_read(path->text, ADIT_MAX_VALUE, err);
+    if (!text)
+        return false;
+    adit_trim(text);
+    const bool ok = adit_value_set(&plan->token, ADIT_OPT_API_TOKEN, text, err);
+    free(text);
+    *token = plan->token;
+    return ok || adit_fail(err, err->code, "%s: %s", adit_textfile_name(path->text), err->message);
 }
 
 static bool fill_plan(adit_mining_plan *plan, const adit_values *flags, adit_error *err)
@@ -82,7 +107,7 @@ static bool fill_plan(adit_mining_plan *plan, const adit_values *flags, adit_err
         return false;
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
         plan->of[id] = flags->of[id].text ? flags->of[id] : plan->file.of[id];
-    return choose_engine(plan, err) &&
+    return choose_engine(plan, err) && read_token(plan, err) &&
            (plan->demo || adit_pools_resolve(&plan->pools, flags, &plan->file, &plan->engine, err));
 }
 
@@ -104,5 +129,6 @@ void adit_plan_release(adit_mining_plan *plan)
         return;
     adit_pools_release(&plan->pools);
     adit_values_release(&plan->file);
+    free(plan->token.text);
     free(plan);
 }

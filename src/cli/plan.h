@@ -9,6 +9,7 @@ typedef struct adit_mining_plan {
     bool demo;
     adit_values file;
     adit_value of[ADIT_OPTIONS]; /* the strings stay the arguments' and the file's */
+    adit_value token;            /* what --api-token-file holds */
     adit_engine_settings engine;
     adit_pools pools; /* none in the demo */
 } adit_mining_plan;

@@ -4,13 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/textfile.h"
+#include "cli/login_file.h"
 #include "source/ergo_address.h"
-#include "source/neptune_address.h"
-
-enum {
-    MAX_LOGIN_FILE = 64 << 10
-};
 
 static bool blame(const adit_pools *pools, const adit_pool *pool, adit_error *err)
 {
@@ -116,7 +111,7 @@ static bool suits(const adit_pools *pools, const adit_pool *pool, adit_option_id
     case ADIT_OPT_USER:
         return pool->coin == pools->at[0].coin;
     case ADIT_OPT_PASS:
-        return pool->coin == pools->at[0].coin && pool->url.protocol == ADIT_URL_STRATUM;
+        return pool->url.protocol == ADIT_URL_STRATUM;
     case ADIT_OPT_TLS_FINGERPRINT:
     case ADIT_OPT_TLS_CA:
         return pool->url.tls;
@@ -135,22 +130,27 @@ static bool suits(const adit_pools *pools, const adit_pool *pool, adit_option_id
 }
 
 /* A setting that suits no pool goes to them all, where it is refused rather than lost. */
-static void apply_defaults(adit_pools *pools, const adit_value *defaults)
+static void apply_default(adit_pools *pools, const adit_value *defaults, adit_option_id id)
 {
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
-        bool any = id == ADIT_OPT_PASS;
-        for (size_t i = 0; i < pools->count; i++)
-            any = any || suits(pools, &pools->at[i], id);
-        for (size_t i = 0; i < pools->count; i++)
-            if (!any || suits(pools, &pools->at[i], id))
-                fill(&pools->at[i], defaults, id);
-    }
+    bool any = id == ADIT_OPT_PASS;
+    for (size_t i = 0; i < pools->count; i++)
+        any = any || suits(pools, &pools->at[i], id);
+    for (size_t i = 0; i < pools->count; i++)
+        if (!any || suits(pools, &pools->at[i], id))
+            fill(&pools->at[i], defaults, id);
 }
 
 static bool same_login(const adit_pool *a, const adit_pool *b)
 {
     const char *first = a->of[ADIT_OPT_USER].text, *second = b->of[ADIT_OPT_USER].text;
     return first && second && strcmp(first, second) == 0;
+}
+
+/* Whether a password meant for one pool shows itself to nobody new by going to another. */
+static bool keeps_secret(const adit_url *to, const adit_url *from)
+{
+    return to->protocol == ADIT_URL_STRATUM && from->protocol == ADIT_URL_STRATUM &&
+           strcmp(to->host, from->host) == 0 && (to->tls || !from->tls);
 }
 
 /* What weakens a check, or suits one server, is never passed on. */
@@ -164,8 +164,7 @@ static bool may_inherit(const adit_pool *heir, const adit_pool *from, adit_optio
     case ADIT_OPT_POOL_RETURN:
         return heir->coin == from->coin;
     case ADIT_OPT_PASS:
-        return heir->coin == from->coin && same_login(heir, from) &&
-               heir->url.protocol == ADIT_URL_STRATUM && from->url.protocol == ADIT_URL_STRATUM;
+        return same_login(heir, from) && keeps_secret(&heir->url, &from->url);
     case ADIT_OPT_NO_ADDRESS_CHECK:
         return heir->coin == from->coin && same_login(heir, from);
     default:
@@ -187,11 +186,43 @@ static void inherit(adit_pools *pools)
     }
 }
 
+static bool read_url(adit_url *url, const adit_value *row)
+{
+    adit_error ignored;
+    return adit_url_parse(url, row[ADIT_OPT_URL].text, &ignored);
+}
+
+/* A file's top-level password is for the file's pools. An -o has it only as it would inherit it
+ * from one of them, or if the file names none, and so can mean no other. */
+static bool has_files_password(const adit_pool *pool, const adit_values *file)
+{
+    for (size_t i = 0; i < file->pool_count; i++) {
+        adit_url url;
+        if (!file->pools[i][ADIT_OPT_PASS].text && read_url(&url, file->pools[i]) &&
+            keeps_secret(&pool->url, &url))
+            return true;
+    }
+    return file->pool_count == 0 || pool->of[ADIT_OPT_URL].file;
+}
+
+static void apply_file(adit_pools *pools, const adit_values *file)
+{
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+        if (id != ADIT_OPT_PASS)
+            apply_default(pools, file->of, id);
+    for (adit_pool *pool = pools->at; pool < pools->at + pools->count; pool++)
+        if (suits(pools, pool, ADIT_OPT_PASS) && has_files_password(pool, file))
+            fill(pool, file->of, ADIT_OPT_PASS);
+}
+
 /* Trying another pool with -o keeps the wallet of the file's pools, but not their password. */
 static void keep_wallet(adit_pool *pool, const adit_values *file)
 {
     for (size_t i = 0; i < file->pool_count; i++) {
         const char *coin = file->pools[i][ADIT_OPT_COIN].text;
+        adit_url url;
+        if (!coin && read_url(&url, file->pools[i]) && url.protocol == ADIT_URL_NEPTUNE)
+            coin = "neptune";
         if (!coin)
             coin = file->of[ADIT_OPT_ALGO].text;
         if (!coin || adit_algorithm_find(coin) == pool->endpoint.algorithm) {
@@ -199,40 +230,6 @@ static void keep_wallet(adit_pool *pool, const adit_values *file)
             fill(pool, file->pools[i], ADIT_OPT_WORKER);
         }
     }
-}
-
-/* Editors and mail programs break a Neptune address over lines, and its checksum shows whether the
- * pieces belong together. In any other login, white space means that the file holds more. */
-static bool join_lines(char *text)
-{
-    if (!adit_neptune_address_network(text))
-        return !strpbrk(text, " \t\n");
-    char *to = text;
-    for (const char *from = text; *from; from++)
-        if (!strchr(" \t\n", *from))
-            *to++ = *from;
-    *to = '\0';
-    return true;
-}
-
-static char *read_login(const char *path, adit_error *err)
-{
-    if (strlen(path) > 1000) {
-        adit_error_set(err, ADIT_E_INPUT,
-                       "what follows the @ of the login is no file's name; give an address without "
-                       "the @");
-        return NULL;
-    }
-    char *text = adit_textfile_read(path, MAX_LOGIN_FILE, err);
-    if (!text)
-        return NULL;
-    adit_trim(text);
-    if (*text && join_lines(text) && strlen(text) <= ADIT_MAX_VALUE)
-        return text;
-    adit_error_set(err, ADIT_E_INPUT, "%s must hold one address or login, and nothing else",
-                   adit_textfile_name(path));
-    free(text);
-    return NULL;
 }
 
 /* A node pays an address, and knows no workers. */
@@ -255,7 +252,7 @@ static bool set_logins(adit_pools *pools, adit_error *err)
         const char *user = pools->at[i].of[ADIT_OPT_USER].text;
         if (!user || pools->at[i].login)
             continue;
-        char *from_file = user[0] == '@' ? read_login(user + 1, err) : NULL;
+        char *from_file = user[0] == '@' ? adit_login_file_read(user + 1, err) : NULL;
         bool ok = from_file || user[0] != '@';
         for (size_t j = i; ok && j < pools->count; j++)
             if (same_login(&pools->at[i], &pools->at[j]))
@@ -341,10 +338,11 @@ bool adit_pools_resolve(adit_pools *pools, const adit_values *flags, const adit_
         return false;
 
     /* All that the flags say, outright or by inheritance, comes before the file's defaults. */
-    apply_defaults(pools, flags->of);
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+        apply_default(pools, flags->of, id);
     if (flags->pool_count)
         inherit(pools);
-    apply_defaults(pools, file->of);
+    apply_file(pools, file);
     for (size_t i = 0; flags->pool_count && i < pools->count; i++)
         keep_wallet(&pools->at[i], file);
     inherit(pools);
@@ -363,21 +361,6 @@ void adit_pools_release(adit_pools *pools)
     pools->count = 0;
 }
 
-/* These would pass for an account's name, and so escape the check of an address. */
-static bool check_bare(const adit_pool *pool, adit_error *err)
-{
-    static const char *const openings[] = {"\"", "'", "\u201c", "\u2018", "<", "$", "%", "."};
-    for (size_t i = 0; pool->login && !pool->endpoint.no_address_check && i < ADIT_COUNT(openings);
-         i++)
-        if (strncmp(pool->login, openings[i], strlen(openings[i])) == 0)
-            return adit_fail(
-                err, ADIT_E_INPUT,
-                "the login begins with `%s`, like a quoted address or a variable that was not "
-                "filled in; give the bare address, or --no-address-check if the login is right",
-                openings[i]);
-    return true;
-}
-
 /* An endpoint cannot tell this flag from its absence. */
 static bool check_no_restamp(const adit_pool *pool, adit_error *err)
 {
@@ -390,9 +373,10 @@ static bool check_no_restamp(const adit_pool *pool, adit_error *err)
 
 bool adit_pools_check(const adit_pools *pools, adit_log *log, adit_error *err)
 {
+    (void)log;
     for (size_t i = 0; i < pools->count; i++)
-        if (!check_bare(&pools->at[i], err) || !check_no_restamp(&pools->at[i], err) ||
-            !adit_endpoint_check(&pools->at[i].endpoint, log, err))
+        if (!check_no_restamp(&pools->at[i], err) ||
+            !adit_endpoint_check(&pools->at[i].endpoint, err))
             return blame(pools, &pools->at[i], err);
     return true;
 }

@@ -11,6 +11,7 @@
 #include "source/ergo_node.h"
 #include "source/neptune_address.h"
 #include "source/neptune_node.h"
+#include "source/placeholder.h"
 #include "source/stratum.h"
 #include "source/tls.h"
 #include "source/url.h"
@@ -59,8 +60,33 @@ static bool check_pool_text(const char *what, const char *text, adit_error *err)
                      "the %s holds a control character, or is not UTF-8; type it again", what);
 }
 
-static bool check_pool_login(const adit_endpoint *endpoint, const adit_url *url, adit_log *log,
-                             adit_error *err)
+/* Refuses a login for Ergo that could pay nobody. */
+static bool check_payee(const adit_endpoint *endpoint, const adit_url *url, adit_error *err)
+{
+#define WAY_THROUGH ", or add --no-address-check if the login is right"
+    if (endpoint->no_address_check)
+        return true;
+    const char *login = endpoint->login, *wallet = adit_login_past_prefix(login);
+    const char *refusal = adit_placeholder_refusal(login);
+    if (!refusal)
+        refusal = adit_placeholder_refusal(wallet);
+    if (refusal)
+        return adit_fail(err, ADIT_E_INPUT, "the login %s" WAY_THROUGH, refusal);
+    if (adit_neptune_address_network(wallet) && !adit_login_names_other_coin(login))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the login is a Neptune address, and %s mines Ergo; give it an Ergo "
+                         "address with a -u of its own" WAY_THROUGH,
+                         url->name);
+    const adit_ergo_login kind = adit_ergo_login_judge(login, err);
+    if (kind == ADIT_ERGO_TESTNET && url->protocol == ADIT_URL_STRATUM && !endpoint->testnet)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the login is a testnet address, which cannot receive real ERG; give one "
+                         "that begins with 9, or add --testnet if %s is a test pool" WAY_THROUGH,
+                         url->name);
+    return kind != ADIT_ERGO_MISTYPED;
+}
+
+static bool check_pool_login(const adit_endpoint *endpoint, const adit_url *url, adit_error *err)
 {
     const char *login = endpoint->login;
     if (!login || !*login)
@@ -68,18 +94,9 @@ static bool check_pool_login(const adit_endpoint *endpoint, const adit_url *url,
                          "the pool %s needs a login: give your Ergo address, or the name of your "
                          "account there, with -u",
                          url->name);
-    if (!check_pool_text("login", login, err) ||
-        (endpoint->password && !check_pool_text("password", endpoint->password, err)))
-        return false;
-    const adit_ergo_login kind = adit_ergo_login_judge(login, err);
-    if (kind == ADIT_ERGO_TESTNET)
-        adit_log_line(log, ADIT_LOG_WARNING,
-                      "%s: the login is a testnet address, which cannot receive real ERG",
-                      url->name);
-    if (adit_neptune_address_network(login))
-        adit_log_line(log, ADIT_LOG_WARNING,
-                      "%s: the login is a Neptune address, and this pool mines Ergo", url->name);
-    return kind != ADIT_ERGO_MISTYPED || endpoint->no_address_check;
+    return check_pool_text("login", login, err) &&
+           (!endpoint->password || check_pool_text("password", endpoint->password, err)) &&
+           check_payee(endpoint, url, err);
 }
 
 static bool is_loopback(const char *host)
@@ -164,7 +181,7 @@ static bool check_fit(const adit_endpoint *endpoint, const adit_url *url, adit_e
     return true;
 }
 
-bool adit_endpoint_check(const adit_endpoint *endpoint, adit_log *log, adit_error *err)
+bool adit_endpoint_check(const adit_endpoint *endpoint, adit_error *err)
 {
     const char *refusal = endpoint->login ? adit_secret_refusal(endpoint->login) : NULL;
     if (refusal)
@@ -175,7 +192,9 @@ bool adit_endpoint_check(const adit_endpoint *endpoint, adit_log *log, adit_erro
         return false;
     if (endpoint->algorithm != &adit_autolykos2)
         return check_neptune(endpoint, &url, err);
-    return url.protocol == ADIT_URL_HTTP || check_pool_login(endpoint, &url, log, err);
+    if (url.protocol == ADIT_URL_STRATUM)
+        return check_pool_login(endpoint, &url, err);
+    return !endpoint->login || endpoint->login_is_a_pools || check_payee(endpoint, &url, err);
 }
 
 adit_source *adit_endpoint_open(const adit_source_host *host, const adit_endpoint *endpoint,

@@ -36,8 +36,8 @@ typedef struct adit_endpoint {
 } adit_endpoint;
 
 /* Checks all that can be checked without connecting: the URL, its fit with the algorithm and
- * the settings, the login and TLS. Warnings go to `log`. Fails with ADIT_E_INPUT. */
-bool adit_endpoint_check(const adit_endpoint *endpoint, adit_log *log, adit_error *err);
+ * the settings, the login and TLS. Fails with ADIT_E_INPUT. */
+bool adit_endpoint_check(const adit_endpoint *endpoint, adit_error *err);
 
 /* If `text` holds a key or a seed phrase, why it is refused, in words that follow its name: "holds
  * a ...". Otherwise NULL. */

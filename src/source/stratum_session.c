@@ -56,6 +56,12 @@ static void publish(session *s, double now)
     s->listener.job(s->listener.context, s->work.job);
 }
 
+/* As JSON. The owner's password is for the host that they named, not for one that it names. */
+static const char *password_for(const session *s)
+{
+    return strcmp(s->connection.peer.host, s->home) == 0 ? s->password : "\"x\"";
+}
+
 static step on_subscribed(session *s, const message *reply, double now, adit_error *err)
 {
     if (!reply->prefix.free_bytes) {
@@ -69,7 +75,7 @@ static step on_subscribed(session *s, const message *reply, double now, adit_err
     s->connection.subscribed = true;
     s->latency = now - s->connection.began;
     s->work.prefix = reply->prefix;
-    adit_stratum_send_authorize(s->connection.output, s->login, s->password);
+    adit_stratum_send_authorize(s->connection.output, s->login, password_for(s));
     return ADIT_STRATUM_GO_ON;
 }
 
@@ -357,6 +363,8 @@ void adit_stratum_session_begin(session *s, const adit_url *peer, struct evbuffe
                                 double now)
 {
     s->connection = (struct adit_stratum_connection){.output = output, .peer = *peer, .began = now};
+    if (!*s->home)
+        memcpy(s->home, peer->host, sizeof s->home);
     adit_stratum_send_subscribe(output);
 }
 

@@ -30,6 +30,7 @@ typedef struct adit_stratum_session {
     char *login, *password; /* as JSON */
 
     /* What outlasts a connection. */
+    char home[ADIT_HOST_SIZE]; /* the first connection's host, which no redirect can have chosen */
     adit_stratum_work work;
     adit_stratum_pending pending;
     double latency;

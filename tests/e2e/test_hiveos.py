@@ -145,6 +145,35 @@ def test_a_pools_flag_serves_every_pool_or_the_one_that_it_follows(rig, extra, r
         zip("123", redirected))
 
 
+@pytest.mark.parametrize("password, extra, given", [
+    ("hunter2", "-o 127.0.0.3:4", "13"), ("", "-p hunter2", "123")])
+def test_the_password_stays_on_the_first_pools_host_unless_shared(rig, password, extra, given):
+    rig.configure("http://127.0.0.1:9 127.0.0.1:1 127.0.0.2:2 127.0.0.1:3", password=password,
+                  extra=f"--dry-run {extra}")
+    miner = rig.run()
+    assert miner.wait() == 0
+    assert "".join(re.findall(r"pool \d +\S+:(\d),.*pass \(hidden", miner.output)) == given
+
+
+def test_files_from_earlier_runs_are_closed_to_others(rig):
+    rig.log.parent.mkdir(parents=True)
+    files = [rig.config, rig.log, rig.log.with_suffix(".log.1")]
+    for file in files:
+        file.touch()
+        file.chmod(0o644)
+    rig.configure("127.0.0.1:1", extra="--dry-run")
+    assert rig.run().wait() == 0
+    assert [file.stat().st_mode & 0o777 for file in files] == [0o600] * 3
+
+
+def test_a_rig_without_its_log_disk_mines_and_reports(rig, pool):
+    (rig.folder / "log").symlink_to("unplugged/log")
+    (rig.folder / "adit/token").write_text("hunter2\n")
+    rig.configure(pool.url, extra=f"{ON_THE_CPU} --api-token-file token")
+    rig.run().wait_for("share accepted")
+    assert rig.stats()[1]["ar"][0] > 0
+
+
 @pytest.mark.parametrize("url, extra, complaint", [
     (" ", "", "no pool URL"), ("127.0.0.1:1", "-w 'open", "quote")])
 def test_a_bad_flight_sheet_fails_without_ending_the_caller(rig, url, extra, complaint):

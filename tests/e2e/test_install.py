@@ -131,15 +131,43 @@ def test_systemd_accepts_the_unit_and_rates_it_well(prefix, tmp_path):
     assert float(re.search(r"exposure level for adit.service: ([\d.]+)", rating)[1]) < 2.5
 
 
-def test_adit_accepts_the_daemonsets_arguments(adit, tmp_path):
+def test_the_unit_keeps_its_files_private_and_waits_for_a_block():
+    unit = dict(re.findall(r"(?m)^(\w+)=(.*)", (ROOT / "packaging/adit.service").read_text()))
+    assert unit["StateDirectory"] == "adit" and unit["UMask"] == "0077"
+    assert unit["StateDirectoryMode"] == unit["LogsDirectoryMode"] == "0700"
+    assert int(unit["TimeoutStopSec"]) > 10
+
+
+def manifest(name):
     yaml = pytest.importorskip("yaml", reason="python3-yaml is not installed")
-    pod = yaml.safe_load((ROOT / "packaging/container/daemonset.yaml").read_text())
-    (container,) = pod["spec"]["template"]["spec"]["containers"]
-    (tmp_path / "adit.json").write_text(
+    return yaml.safe_load((ROOT / "packaging/container" / name).read_text())["spec"]
+
+
+def test_the_daemonset_gives_adit_a_token_that_prometheus_has_too(adit, tmp_path):
+    pod = manifest("daemonset.yaml")["template"]["spec"]
+    (container,) = pod["containers"]
+    secret = pod["volumes"][0]["secret"]
+    (scrape,) = manifest("podmonitor.yaml")["podMetricsEndpoints"]
+    credentials = scrape["authorization"]["credentials"]
+    assert credentials["name"] == secret["secretName"]
+    paths = {item["key"]: tmp_path / item["path"] for item in secret["items"]}
+    paths[credentials["key"]].write_text("hunter2\n")
+    paths["adit.json"].write_text(
         '{"algo": "autolykos2", "pools": [{"url": "127.0.0.1:3333", "user": "account"}]}')
     arguments = [argument.replace("/etc/adit/", "").replace("$(NODE_NAME)", "node7")
-                 .replace("=cuda", "=cpu") for argument in container["args"]]
-    assert "account.node7" in adit.run(*arguments, "--dry-run").stdout
+                 for argument in container["args"]]
+    output = adit.run(*arguments, "-d", "cpu", "--dry-run").stdout
+    assert "account.node7" in output and "api-token (hidden)" in output
+
+
+def test_the_daemonset_waits_for_a_block_and_keeps_it_past_the_pod():
+    pod = manifest("daemonset.yaml")["template"]["spec"]
+    (container,) = pod["containers"]
+    env = {entry["name"]: entry.get("value") for entry in container["env"]}
+    mounts = {mount["mountPath"]: mount["name"] for mount in container["volumeMounts"]}
+    volumes = {volume["name"]: volume for volume in pod["volumes"]}
+    assert "hostPath" in volumes[mounts[env["STATE_DIRECTORY"]]]
+    assert pod["terminationGracePeriodSeconds"] > 10
 
 
 @pytest.mark.long

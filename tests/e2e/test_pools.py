@@ -197,12 +197,3 @@ def test_a_bad_login_stops_before_connecting(adit, pool, algorithm, login, compl
     result = adit.run("-a", algorithm, "-o", pool.url, "-u", login, status=2)
     assert re.search(complaint, result.stderr)
     assert "zzzz" not in result.stdout + result.stderr and not pool.clients
-
-
-@pytest.mark.parametrize("login, warning", [
-    ("3WvsT2Gm4EpsM9Pg18PdY6XyhNNMqXDsvJTbbf6ihLvAmSb7u5RN", "testnet address"),
-    ("nviewm1" + "q" * 103 + "s5pz4h", "Neptune address, and this pool mines Ergo"),
-])
-def test_warns_of_an_address_that_cannot_be_paid(adit, pool, login, warning):
-    result = adit.run("-a", "autolykos2", "-d", "cpu", "-o", pool.url, "-u", login, "--dry-run")
-    assert warning in result.stdout + result.stderr

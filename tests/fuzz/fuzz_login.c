@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     };
     for (size_t i = 0; i < ADIT_COUNT(endpoints); i++) {
         err.code = ADIT_E_NONE;
-        if (adit_endpoint_check(&endpoints[i], NULL, &err))
+        if (adit_endpoint_check(&endpoints[i], &err))
             assert(!is_key && !mistyped);
         else
             assert(err.code == ADIT_E_INPUT && !strpbrk(err.message, "\r\n\x1b"));

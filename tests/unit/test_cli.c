@@ -136,6 +136,45 @@ static void logins_go_where_the_owner_means_them(void **state)
         assert_logins(plan_of(*state, NULL, cases[i][0]), cases[i][1]);
 }
 
+static void a_password_stays_with_its_host_and_its_tls(void **state)
+{
+#define TLS1 " -o ssl://localhost:1 "
+#define ELSEWHERE " -o 127.0.0.2:2 "
+#define FILE_OF(keys) "{\"algo\": \"ergo\", \"user\": \"A\", " keys "}"
+#define FILE_POOLS "\"pools\": [{\"url\": \"ssl://localhost:1\"}, {\"url\": \"127.0.0.3:3\"}]"
+    static const char *const cases[][3] = {
+        {NULL, ERGO O1 "-u A -p s" ELSEWHERE O3, "1 A s; 2 A -; 3 A s"},
+        {NULL, ERGO ELSEWHERE O1 "-u A -p s", "2 A -; 1 A s"},
+        {NULL, ERGO TLS1 "-u A -p s" O2 "-o ssl://LOCALHOST:3", "1 A s; 2 A -; 3 A s"},
+        {NULL, ERGO TLS1 "-u A -p s -o ssl://127.0.0.2:2", "1 A s; 2 A -"},
+        {NULL, ERGO O2 "-u A -p s" TLS1, "2 A s; 1 A s"},
+        {NULL, ERGO "-u A -p s" TLS1 ELSEWHERE NODE, "1 A s; 2 A s; 9 A -"},
+        {NULL, DUAL "-p s -o neptune://localhost:9" O1 "--coin ergo", "9 - -; 1 - s"},
+        {FILE_OF("\"pass\": \"s\", " FILE_POOLS), "", "1 A s; 3 A s"},
+        {FILE_OF("\"pass\": \"s\", " FILE_POOLS), ELSEWHERE O3 TLS1, "2 A -; 3 A -; 1 A s"},
+        {FILE_OF("\"pass\": \"s\", \"url\": \"localhost:1\""), ELSEWHERE, "2 A -"},
+        {FILE_OF("\"pass\": \"s\""), ELSEWHERE, "2 A s"},
+        {FILE_OF("\"pools\": [{\"url\": \"ssl://localhost:1\", \"pass\": \"s\"}, "
+                 "{\"url\": \"localhost:2\"}, {\"url\": \"ssl://127.0.0.3:3\"}]"),
+         "", "1 A s; 2 A -; 3 A -"},
+        {"{\"pools\": [{\"url\": \"neptune://localhost\", \"user\": \"N\"}]}",
+         DUAL O1 "--coin ergo -o neptune://localhost:9", "1 - -; 9 N -"},
+    };
+    for (size_t i = 0; i < ADIT_COUNT(cases); i++)
+        assert_logins(plan_of(*state, cases[i][0], cases[i][1]), cases[i][2]);
+}
+
+static void a_heat_limit_is_the_cards_own_a_number_or_off(void **state)
+{
+    const adit_engine_settings *engine =
+        &plan_of(*state, "{\"mem-temp-limit\": \"off\", \"mem-temp-resume\": 90}",
+                 ERGO O1 "--temp-resume 60 --junction-temp-limit 95")
+             ->engine;
+    assert_true(engine->core_heat.pause == 0 && engine->core_heat.resume == 60);
+    assert_true(engine->junction_heat.pause == 95 && engine->junction_heat.resume == 0);
+    assert_true(engine->memory_heat.pause == ADIT_HEAT_OFF);
+}
+
 static void trust_is_never_inherited_and_timing_is(void **state)
 {
     const adit_mining_plan *plan =
@@ -290,7 +329,11 @@ static void mistaken_flags_are_explained(void **state)
         {"--tls-ca " KEY, "--tls-ca holds a Neptune spending"},
         {"-p " WORDS WORDS WORDS, "--pass holds what looks like a wallet's seed phrase"},
         {ERGO "--temp-limit 70 --temp-resume 70", "--temp-limit that is higher"},
-        {ERGO "--mem-temp-resume 70", "--mem-temp-limit that is higher"},
+        {ERGO "--junction-temp-limit 70 --junction-temp-resume 80", "limit that is higher"},
+        {ERGO "--mem-temp-limit 0", "from 20 to 130, in digits alone, or off"},
+        {ERGO "--temp-resume off", "from 20 to 130"},
+        {ERGO "--api-token hunter2 --api-token-file f", "give one of them"},
+        {ERGO "--api-token-file /dev/null", "/dev/null: --api-token is empty"},
         {ERGO O1 O2 "-u A -u B", "given twice"},
         {ERGO "-u A" O1 "-u B" O2, "more than one pool"},
         {ERGO O1 "-o me:hunter2@nowhere", "-o number 2"},
@@ -430,6 +473,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_option_is_complete_and_has_its_own_names),
         cmocka_unit_test(logins_go_where_the_owner_means_them),
+        cmocka_unit_test(a_password_stays_with_its_host_and_its_tls),
+        cmocka_unit_test(a_heat_limit_is_the_cards_own_a_number_or_off),
         cmocka_unit_test(trust_is_never_inherited_and_timing_is),
         cmocka_unit_test(a_general_setting_reaches_only_the_servers_that_it_suits),
         cmocka_unit_test(neptune_restamps_unless_told_not_to),

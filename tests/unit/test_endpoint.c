@@ -9,6 +9,7 @@
 
 #define WALLET "9fRAWhdxEsTcdb8PhGNrZfwqa65zfkuYHAMmkQLcic1gdLSV5vA"
 #define TYPO "9fRAWhdxEsTcdb8PhGNrZfwqa65zfkuYHAMmkQLcic1gdLSV5vB"
+#define TESTNET "3WvsT2Gm4EpsM9Pg18PdY6XyhNNMqXDsvJTbbf6ihLvAmSb7u5RN"
 #define Q13 "qqqqqqqqqqqqq"
 #define NEPTUNE "nviewm1" Q13 Q13 Q13 Q13 Q13 Q13 Q13 "qqqqqqqqqqqqs5pz4h"
 #define KEY "nsymkm1zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz"
@@ -23,14 +24,14 @@
 static void passes(adit_endpoint endpoint)
 {
     adit_error err;
-    if (!adit_endpoint_check(&endpoint, NULL, &err))
+    if (!adit_endpoint_check(&endpoint, &err))
         fail_msg("%s", err.message);
 }
 
 static void fails(adit_endpoint endpoint, const char *reason)
 {
     adit_error err = {0};
-    if (adit_endpoint_check(&endpoint, NULL, &err) || !strstr(err.message, reason))
+    if (adit_endpoint_check(&endpoint, &err) || !strstr(err.message, reason))
         fail_msg("expected \"%s\", got \"%s\"", reason, err.message);
     assert_int_equal(err.code, ADIT_E_INPUT);
     assert_null(strstr(err.message, "zzz"));
@@ -97,6 +98,87 @@ static void checks_a_pools_login(void **state)
     snprintf(longest, sizeof longest, "%04097d", 0);
     fails(POOL(.login = longest), "over 4096 bytes");
     passes(POOL(.login = longest + 1));
+}
+
+static void refuses_a_login_that_pays_nobody(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"WALLET.rig0", "placeholder"},
+        {"wallet", "placeholder"},
+        {"WALLET2.rig0/me@mail.example", "placeholder"},
+        {"solo:ADDRESS", "placeholder"},
+        {"WALLET:rig0", "placeholder"},
+        {"LOGIN", "placeholder"},
+        {"YOUR_WALLET_ADDRESS.rig0", "placeholder"},
+        {"YourErgoAddressHere", "placeholder"},
+        {"your-username", "placeholder"},
+        {"xxxxxxxxx", "placeholder"},
+        {"<wallet>.rig0", "bare address"},
+        {"%WAL%.%WORKER_NAME%", "bare address"},
+        {"$WALLET", "bare address"},
+        {"{{ wallet }}", "bare address"},
+        {"SOL:.rig0", "bare address"},
+        {"solo:", "bare address"},
+        {"9fRAWhdx...LSV5vA", "shortened"},
+        {"9fRA\u2026V5vA.rig0", "shortened"},
+        {"bc1q****5mdq", "shortened"},
+        {"9fRAWhdxEsTcdb8PhGNr:rig0", "20 characters"},
+        {"solo:9fRAWhdxEsTcdb8PhGNr", "20 characters"},
+        {TESTNET ".rig0", "testnet address"},
+        {NEPTUNE ".rig0", "Neptune address"},
+        {"solo:nolgat1qqqq", "Neptune address"},
+    };
+    for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
+        fails(POOL(.login = cases[i][0]), cases[i][1]);
+        fails(POOL(.login = cases[i][0]), "--no-address-check");
+        passes(POOL(.login = cases[i][0], .no_address_check = true));
+    }
+    char cut[64];
+    for (int length = 8; length < 51; length++) {
+        snprintf(cut, sizeof cut, "%.*s.rig0", length, WALLET);
+        fails(POOL(.login = cut), "and should be 51");
+    }
+    fails(POOL(.login = "3WvsT2Gm4EpsM9Pg18PdY6Xy", .testnet = true), "and should be 52");
+    passes(POOL(.login = TESTNET, .testnet = true));
+}
+
+static void leaves_accounts_and_other_coins_to_the_pool(void **state)
+{
+    (void)state;
+    static const char *const logins[] = {
+        "account.rig0",
+        "user",
+        "walter",
+        "wallet77",
+        "my_wallet_farm",
+        "ERGO",
+        "x",
+        "12345",
+        "9gMiningFarm",
+        "wallet@mail.example",
+        "wallet.smith@mail.example",
+        "me.WALLET",
+        "bc1qw508d6qejxtdg4y5r3zarvary0c5xw7kv8f3t4.rig0",
+        "3J98t1WpEZ73CNmQviecrnyiWrnqRhWNLy",
+        "0x52908400098527886E0F7030069857D2E4169EE7",
+        "9xQeWvG816bUx9EPjHmaT23yvVM2ZWbrrpZb9PusVFin",
+        "SOL:9fRAWhdxEsTcdb8PhGNrZfwqa65zfkuYHAMmkQLcic1g.rig0#ref",
+        ("NPT:" NEPTUNE),
+    };
+    for (size_t i = 0; i < ADIT_COUNT(logins); i++)
+        passes(POOL(.login = logins[i]));
+}
+
+static void checks_an_address_that_would_bind_an_ergo_node(void **state)
+{
+    (void)state;
+#define ERGO_NODE(...) ERGO(.url = "http://localhost:9053", __VA_ARGS__)
+    passes(ERGO_NODE(.login = TESTNET));
+    passes(ERGO_NODE(.login = TYPO, .login_is_a_pools = true));
+    fails(ERGO_NODE(.login = TYPO), "mistyped");
+    fails(ERGO_NODE(.login = "ADDRESS"), "placeholder");
+    fails(ERGO_NODE(.login = NEPTUNE), "Neptune address");
 }
 
 static void refuses_a_secret_in_any_login(void **state)
@@ -189,6 +271,9 @@ int main(void)
         cmocka_unit_test(tells_addresses_from_account_names),
         cmocka_unit_test(catches_every_single_slip),
         cmocka_unit_test(checks_a_pools_login),
+        cmocka_unit_test(refuses_a_login_that_pays_nobody),
+        cmocka_unit_test(leaves_accounts_and_other_coins_to_the_pool),
+        cmocka_unit_test(checks_an_address_that_would_bind_an_ergo_node),
         cmocka_unit_test(refuses_a_secret_in_any_login),
         cmocka_unit_test(matches_the_url_and_login_to_the_coin),
         cmocka_unit_test(refuses_settings_for_another_kind_of_server),

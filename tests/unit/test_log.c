@@ -142,6 +142,55 @@ static void the_file_resumes_after_a_full_disk(void **state)
     expect_file(b, b->path, "^cut \nwarning: 1 line could not be written here\nagain\n$");
 }
 
+static mode_t mode_of(const char *path)
+{
+    struct stat about;
+    assert_int_equal(stat(path, &about), 0);
+    return about.st_mode & 0777;
+}
+
+static void reopen(bench *b)
+{
+    adit_error err;
+    adit_log_close(b->log);
+    b->log = adit_log_open(&(adit_log_options){.fd = b->pipe[1], .path = b->path}, &err);
+    assert_non_null(b->log);
+}
+
+static void the_file_is_its_owners_alone_whoever_made_it(void **state)
+{
+    bench *b = *state;
+    assert_int_equal(mode_of(b->path), 0600);
+    assert_int_equal(chmod(b->path, 0664), 0);
+    reopen(b);
+    assert_int_equal(mode_of(b->path), 0600);
+
+    assert_int_equal(rename(b->path, b->moved), 0);
+    close(creat(b->path, 0600));
+    assert_int_equal(chmod(b->path, 0644), 0);
+    adit_log_line(b->log, ADIT_LOG_PLAIN, "rotated");
+    expect_file(b, b->path, "^rotated\n$");
+    assert_int_equal(mode_of(b->path), 0600);
+}
+
+static void the_file_waits_for_a_missing_folder(void **state)
+{
+    bench *b = *state;
+    for (int from_the_start = 0; from_the_start < 2; from_the_start++) {
+        assert_true(unlink(b->path) == 0 && rmdir(b->folder) == 0);
+        if (from_the_start)
+            reopen(b);
+        adit_log_line(b->log, ADIT_LOG_PLAIN, "lost");
+        expect_console(b, "warning: cannot write to the log file .*No such file.*mining goes on");
+        assert_int_equal(mkdir(b->folder, 0700), 0);
+        adit_log_line(b->log, ADIT_LOG_PLAIN, "back");
+        expect_file(b, b->path, "^warning: 1 line could not be written here\nback\n$");
+    }
+    adit_error err;
+    assert_null(adit_log_open(&(adit_log_options){.fd = b->pipe[1], .path = b->folder}, &err));
+    assert_int_equal(err.code, ADIT_E_INPUT);
+}
+
 static size_t count_lines(const char *text)
 {
     size_t lines = 0;
@@ -202,6 +251,8 @@ int main(void)
         LOG_TEST(a_long_line_is_cut_between_characters),
         LOG_TEST(the_file_survives_being_moved_deleted_and_truncated),
         LOG_TEST(the_file_resumes_after_a_full_disk),
+        LOG_TEST(the_file_is_its_owners_alone_whoever_made_it),
+        LOG_TEST(the_file_waits_for_a_missing_folder),
         LOG_TEST(a_blocked_console_loses_counted_lines_and_holds_up_nothing),
         LOG_TEST(threads_do_not_mix_their_lines),
     };

@@ -1,33 +1,18 @@
 #include "source/ergo_node.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/hex.h"
 #include "pow/autolykos/autolykos.h"
-#include "source/ergo_node_reply.h"
-#include "source/node.h"
-
-enum {
-    CANDIDATES,
-    SOLUTIONS,
-    INFO
-};
+#include "source/ergo_node_state.h"
 
 /* In seconds. */
-static const double candidate_period = 0.1, info_period = 20, unfit_info_period = 2,
-                    warning_period = 300;
-
-typedef struct ergo_node {
-    adit_node base;
-    const adit_job *current, *previous; /* the node takes nonces for its last two candidates */
-
-    bool introduced;
-    double warned;
-} ergo_node;
+static const double candidate_period = 0.1;
+static const double longest_diagnosis = 2;
+static const double stall = 0.5; /* of a request, after which a waiting win tries another */
 
 static bool is_job_for(const adit_job *job, const adit_ergo_candidate *candidate)
 {
@@ -37,131 +22,152 @@ static bool is_job_for(const adit_job *job, const adit_ergo_candidate *candidate
            adit_u256_compare(work->target, candidate->target) == 0;
 }
 
-static bool adopt(ergo_node *node, const adit_ergo_candidate *candidate, adit_error *err)
+/* A node that was out of sight may have been restarted, and then it has no earlier candidate. */
+static bool adopt(adit_ergo_node *node, const adit_ergo_candidate *candidate, adit_error *err)
 {
     adit_job *job = adit_autolykos_job(candidate->msg, candidate->height, candidate->target, err);
     if (!job)
         return false;
     adit_hex_encode(job->name, candidate->msg, 4);
+    const bool follows = !node->interrupted && node->candidate.height == candidate->height;
     adit_job_release(node->previous);
-    node->previous = node->current;
+    node->previous = follows ? adit_job_hold(node->current) : NULL;
+    adit_job_release(node->current);
     node->current = job;
+    node->changed = adit_now();
+    node->base.found.tips++; /* a tip can be replaced at its own height */
     return true;
+}
+
+static bool read_candidate(adit_ergo_node *node, const adit_http_reply *reply, adit_error *err)
+{
+    adit_ergo_candidate candidate;
+    if (!adit_ergo_read_candidate(&candidate, reply, err) ||
+        !(is_job_for(node->current, &candidate) || adopt(node, &candidate, err)))
+        return false;
+    node->candidate = candidate;
+    return true;
+}
+
+static void note_candidate(adit_ergo_node *node, double asked)
+{
+    adit_node_lane *lane = &node->base.lanes[ADIT_ERGO_CANDIDATES];
+    if (lane->complained > 0)
+        node->vetted = false;
+    if (lane->complained > 0 || node->interrupted)
+        adit_ergo_survey_since(node, adit_now());
+    if (!node->vetted && node->unvetted_since == 0)
+        node->unvetted_since = adit_now();
+    node->interrupted = node->undiagnosed = false;
+    node->symptom = ADIT_ERGO_OTHER;
+    adit_node_lane_well(lane, candidate_period);
+    adit_ergo_post_win(node, asked);
+}
+
+static void note_ailment(adit_ergo_node *node, adit_ergo_symptom symptom)
+{
+    if (symptom != node->symptom)
+        node->ailing_since = adit_now();
+    node->symptom = symptom;
+    node->interrupted = node->undiagnosed = true;
+    node->watched_since = node->unvetted_since = 0;
 }
 
 static void on_candidate(adit_node *base, const adit_http_reply *reply)
 {
-    ergo_node *node = (ergo_node *)base;
-    adit_node_lane *lane = &base->lanes[CANDIDATES];
-    adit_ergo_candidate candidate;
-    adit_error err;
-    if (adit_ergo_read_candidate(&candidate, reply, &err) &&
-        (is_job_for(node->current, &candidate) || adopt(node, &candidate, &err)))
-        adit_node_lane_well(lane, lane->asked < base->last_answer ? 0 : candidate_period);
+    adit_ergo_node *node = (adit_ergo_node *)base;
+    if (reply->status == 0 && node->survey.has_info) /* what comes back may be another node */
+        node->vetted = false;
+    if (read_candidate(node, reply, &node->ailment))
+        note_candidate(node, base->lanes[ADIT_ERGO_CANDIDATES].asked);
     else
-        adit_node_lane_trouble(lane, &err);
+        note_ailment(node, adit_ergo_symptom_of(reply));
 }
 
-static void warn_if_unfit(ergo_node *node, const adit_ergo_info *info)
+static void on_second_try(adit_node *base, const adit_http_reply *reply)
 {
-    const char *before = node->base.unfit;
-    node->base.unfit = info->behind ? "not synced" : info->alone ? "has no peers" : NULL;
-    if (before && !node->base.unfit)
-        adit_node_say(&node->base, ADIT_LOG_INFO, "the node is synced");
-    if (!node->base.unfit ||
-        (node->base.unfit == before && adit_now() - node->warned < warning_period))
-        return;
-    node->warned = adit_now();
-    if (info->behind)
-        adit_node_say(&node->base, ADIT_LOG_WARNING,
-                      "the node is not synced: it is at height %" PRIu32 " of %" PRIu32
-                      ", and a block found before it catches up is worthless",
-                      info->height, info->best);
-    else
-        adit_node_say(&node->base, ADIT_LOG_WARNING,
-                      "the node has no peers, so it may not be synced and its blocks reach nobody; "
-                      "check its network");
+    adit_ergo_node *node = (adit_ergo_node *)base;
+    adit_node_lane *first = &base->lanes[ADIT_ERGO_CANDIDATES];
+    adit_node_lane *second = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    adit_error ignored;
+    second->due = adit_now() + candidate_period;
+    if (first->busy && reply->status == 200 && adit_node_lane_abandon(first) &&
+        read_candidate(node, reply, &ignored))
+        note_candidate(node, second->asked);
 }
 
-/* Mining does not depend on /info, so a proxy may hide it. */
-static void on_info(adit_node *base, const adit_http_reply *reply)
+static void report_ailment(adit_ergo_node *node)
 {
-    ergo_node *node = (ergo_node *)base;
-    adit_ergo_info info;
-    adit_error err;
-    if (adit_ergo_read_info(&info, reply, &err)) {
-        if (!node->introduced && *info.version)
-            adit_node_say(base, ADIT_LOG_INFO, "Ergo node %s on %s; rewards go to its own key",
-                          info.version, *info.network ? info.network : "an unknown network");
-        node->introduced = true;
-        warn_if_unfit(node, &info);
-    } else {
-        adit_node_say(base, ADIT_LOG_DEBUG, "cannot tell whether it is synced: %s", err.message);
-    }
-    const bool watch = base->unfit || reply->status == 0;
-    base->lanes[INFO].due = adit_now() + (watch ? unfit_info_period : info_period);
-}
-
-static void on_verdict(adit_node *base, const adit_http_reply *reply)
-{
-    adit_node_note_answer(base, reply->sent, reply->status ? reply->seconds : 0,
-                          &base->lanes[CANDIDATES]);
-    if (!reply->sent) {
-        base->lanes[SOLUTIONS].due = adit_now() + 1;
+    const bool plain = node->symptom == ADIT_ERGO_OTHER;
+    const bool surveyed = node->surveyed >= node->ailing_since;
+    if (!plain && !surveyed && adit_now() - node->ailing_since < longest_diagnosis) {
+        adit_ergo_survey_since(node, node->ailing_since);
         return;
     }
-    const adit_ergo_verdict answer = adit_ergo_read_verdict(reply, &base->complaint);
-    base->doubted = answer.doubted;
-    if (!answer.doubted)
-        adit_node_settle(base, answer.verdict, base->complaint.message);
+    const char *cause =
+        !plain && surveyed ? adit_ergo_diagnose(node->symptom, &node->survey) : NULL;
+    if (cause)
+        adit_error_set(&node->ailment, ADIT_E_PROTOCOL, "%s", cause);
+    node->undiagnosed = false;
+    adit_node_lane_trouble(&node->base.lanes[ADIT_ERGO_CANDIDATES], &node->ailment);
 }
 
-static bool is_alive(const ergo_node *node, const adit_job *job)
+static void ask(adit_node_lane *lane, void (*done)(adit_node *, const adit_http_reply *))
 {
-    return job->space == node->current->space ||
-           (node->previous && job->space == node->previous->space &&
-            job->height == node->current->height);
+    adit_node_lane_ask(lane, (adit_http_request){.path = "/mining/candidate"}, done);
 }
 
-/* A nonce that fits neither of the node's candidates makes it discard both, for every rig that it
- * serves. So nonces go one at a time, each against a candidate seen since the last answer. */
-static void post_next_win(ergo_node *node)
+/* A win is posted as a candidate arrives, so while one waits there is no backing off. A connection
+ * that hangs can take seconds to notice that the node is back; new ones are tried beside it. */
+static void hurry(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
-    const adit_node_lane *candidates = &base->lanes[CANDIDATES];
-    const bool fresh = candidates->troubled_since == 0 && candidates->vouched >= base->last_answer;
-    if (base->doubted && fresh) {
-        const bool moved = base->wins[0].solution.job->height != node->current->height;
-        adit_node_settle(base, moved ? ADIT_STALE : ADIT_REJECTED, base->complaint.message);
-    }
-    while (adit_node_win_waits(base) && !is_alive(node, base->wins[0].solution.job))
-        adit_node_settle(base, ADIT_STALE, "the node had moved on to another block");
-    if (!fresh || !adit_node_win_waits(base) || !adit_node_lane_ready(&base->lanes[SOLUTIONS]))
+    adit_node_lane *first = &base->lanes[ADIT_ERGO_CANDIDATES];
+    adit_node_lane *second = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    const double now = adit_now();
+    const bool news = first->asked < base->wins[0].found && !node->interrupted;
+    first->due = fmin(first->due, news ? now : first->asked + candidate_period);
+    if (!first->busy || now - first->asked < stall)
         return;
-    char json[32];
-    snprintf(json, sizeof json, "{\"n\":\"%016" PRIx64 "\"}", base->wins[0].solution.nonce);
-    base->sending = true;
-    adit_node_lane_ask(
-        &base->lanes[SOLUTIONS],
-        (adit_http_request){.path = "/mining/solution", .json = json, .only_once = true},
-        on_verdict);
+    if (second->busy && now - second->asked >= stall)
+        adit_node_lane_abandon(second);
+    if (adit_node_lane_ready(second))
+        ask(second, on_second_try);
 }
 
 static void step(adit_node *base)
 {
-    ergo_node *node = (ergo_node *)base;
-    adit_node_offer(base, node->current);
-    post_next_win(node);
-    if (adit_node_lane_ready(&base->lanes[CANDIDATES]))
-        adit_node_lane_ask(&base->lanes[CANDIDATES],
-                           (adit_http_request){.path = "/mining/candidate"}, on_candidate);
-    if (adit_node_lane_ready(&base->lanes[INFO]))
-        adit_node_lane_ask(&base->lanes[INFO], (adit_http_request){.path = "/info"}, on_info);
+    adit_ergo_node *node = (adit_ergo_node *)base;
+    if (node->undiagnosed)
+        report_ailment(node);
+    if (node->vetted && node->current)
+        adit_ergo_check_payee(node);
+    if (base->given_up)
+        return;
+    adit_node_offer(base, node->vetted ? node->current : base->job);
+    adit_ergo_submit_step(node);
+    if (adit_node_win_waits(base))
+        hurry(node);
+    if (!node->undiagnosed && adit_node_lane_ready(&base->lanes[ADIT_ERGO_CANDIDATES]))
+        ask(&base->lanes[ADIT_ERGO_CANDIDATES], on_candidate);
+    adit_ergo_survey_step(node);
+    adit_ergo_chain_step(node);
+}
+
+static size_t status(const adit_source *source, adit_source_status *statuses, size_t room)
+{
+    const adit_ergo_node *node = (const adit_ergo_node *)source;
+    const size_t count = adit_node_status(source, statuses, room);
+    for (size_t i = 0; i < node->posted_count; i++)
+        statuses->blocks_followed += node->posted[i].taken > 0;
+    return count;
 }
 
 static void close_node(adit_source *source)
 {
-    ergo_node *node = (ergo_node *)source;
+    adit_ergo_node *node = (adit_ergo_node *)source;
+    adit_ergo_keep_win(node);
+    adit_ergo_chain_announce(node, true);
     adit_node_finish(&node->base);
     adit_job_release(node->current);
     adit_job_release(node->previous);
@@ -172,12 +178,13 @@ adit_source *adit_ergo_node_open(const adit_source_host *host, const adit_endpoi
                                  adit_error *err)
 {
     static const adit_source_ops ops = {
-        .submit = adit_node_submit, .status = adit_node_status, .close = close_node};
-    ergo_node *node = adit_alloc(sizeof *node, err);
+        .submit = adit_node_submit, .status = status, .close = close_node};
+    adit_ergo_node *node = adit_alloc(sizeof *node, err);
     if (!node)
         return NULL;
+    node->base.found.unit = "ERG";
     if (adit_node_start(&node->base, &ops, step, host, endpoint, err) &&
-        adit_node_open_http(&node->base, err))
+        adit_ergo_bind(node, err) && adit_node_open_http(&node->base, err))
         return &node->base.source;
     close_node(&node->base.source);
     return NULL;

@@ -1,4 +1,5 @@
 /* Several pools and nodes as one source. A backup is connected only while it may be needed. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 static const double review_period = 0.1;
 static const double linger = 2; /* for the last solutions of a source that is no longer wanted */
 static const double reopen_pause = 30;
+static const double first_retrial = 5, last_retrial = 300;
 
 typedef struct failover failover;
 
@@ -27,6 +29,8 @@ typedef struct member {
     size_t pending;      /* solutions that await its verdict */
     double wanted_at, reopen_at;
     bool gave_up;
+    double retrial; /* the pause before one that gave up is opened again; 0 for never */
+    bool on_trial;  /* it gave up, has been opened again, and is forgiven if it gives work */
     adit_source_status idle; /* shown while closed, with the counts of earlier openings */
 } member;
 
@@ -111,6 +115,8 @@ static adit_source_status status_of(const member *m)
         status.blocks[fate] += m->idle.blocks[fate];
     status.last_job_ms = adit_max(status.last_job_ms, m->idle.last_job_ms);
     status.failing |= m->gave_up;
+    if (m->gave_up)
+        memcpy(status.state, m->idle.state, sizeof status.state);
     return status;
 }
 
@@ -148,6 +154,11 @@ static void on_job(void *context, const adit_job *job)
     failover *f = m->owner;
     if (f->closing || !m->source)
         return;
+    if (job && m->on_trial) {
+        m->gave_up = m->on_trial = false;
+        m->retrial = 0;
+        snprintf(m->idle.state, sizeof m->idle.state, "standby");
+    }
     set_job(m, m->gave_up ? NULL : job);
     observe(m, adit_now());
     if (choose(f) || f->active == index_of(m))
@@ -165,17 +176,24 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     listener->verdict(listener->context, solution, verdict, reason, seconds);
 }
 
+/* ADIT_E_UNAVAILABLE means that its owner may mend the source while we run. */
 static void on_fatal(void *context, const adit_error *err)
 {
     member *m = context;
     failover *f = m->owner;
+    const adit_tone tone = m->gave_up ? ADIT_LOG_DEBUG : ADIT_LOG_ERROR;
     m->gave_up = true;
+    m->on_trial = false;
+    m->retrial = err->code == ADIT_E_UNAVAILABLE
+                     ? fmin(fmax(2 * m->retrial, first_retrial), last_retrial)
+                     : 0;
+    m->reopen_at = adit_now() + m->retrial;
     adit_text_clean(m->idle.state, sizeof m->idle.state, err->message);
     on_job(m, NULL);
     for (size_t i = 0; i < f->count; i++) {
         if (!f->members[i].gave_up) {
-            adit_log_line(f->host.log, ADIT_LOG_ERROR, "giving up on %s: %s", m->idle.name,
-                          err->message);
+            adit_log_line(f->host.log, tone, "giving up on %s%s: %s", m->idle.name,
+                          m->retrial > 0 ? " for now" : "", err->message);
             return;
         }
     }
@@ -190,7 +208,9 @@ static bool open_member(member *m, double now, adit_error *err)
         (adit_listener){.context = m, .job = on_job, .verdict = on_verdict, .fatal = on_fatal};
     m->source = adit_endpoint_open(&host, &m->endpoint, err);
     m->idle.failing = !m->source;
-    adit_text_clean(m->idle.state, sizeof m->idle.state, m->source ? "standby" : err->message);
+    m->on_trial = m->gave_up && m->source;
+    if (!m->on_trial)
+        adit_text_clean(m->idle.state, sizeof m->idle.state, m->source ? "standby" : err->message);
     if (!m->source) {
         m->reopen_at = now + reopen_pause;
         return false;
@@ -211,6 +231,7 @@ static void close_member(member *m)
     m->idle.failing = m->gave_up;
     adit_source *source = m->source;
     m->source = NULL;
+    m->on_trial = false;
     source->ops->close(source);
     set_job(m, NULL);
     adit_standing_closed(&m->owner->standings[index_of(m)]);
@@ -228,6 +249,11 @@ static void tend(member *m, bool wanted, double now)
         close_member(m);
 }
 
+static bool may_serve(const member *m)
+{
+    return !m->gave_up || m->on_trial || (m->retrial > 0 && !m->source);
+}
+
 static void on_review(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
@@ -239,7 +265,7 @@ static void on_review(evutil_socket_t fd, short what, void *context)
         publish(f);
     const size_t wanted = adit_failover_wanted(f->standings, f->count, now);
     for (size_t i = 0; i < f->count; i++)
-        tend(&f->members[i], (i < wanted || i == f->active) && !f->members[i].gave_up, now);
+        tend(&f->members[i], (i < wanted || i == f->active) && may_serve(&f->members[i]), now);
 }
 
 static void submit(adit_source *source, const adit_solution *solution)

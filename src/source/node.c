@@ -291,6 +291,19 @@ void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
     adit_http_send(lane->http, &request, on_reply, lane);
 }
 
+bool adit_node_lane_abandon(adit_node_lane *lane)
+{
+    adit_node *node = lane->node;
+    adit_error ignored;
+    adit_http *fresh = adit_http_open(node->host.loop, &node->url, &node->endpoint, &ignored);
+    if (!fresh)
+        return false;
+    adit_http_close(lane->http);
+    lane->http = fresh;
+    lane->busy = false;
+    return true;
+}
+
 void adit_node_lane_well(adit_node_lane *lane, double next_in)
 {
     const bool was_lost = lane->complained > 0;

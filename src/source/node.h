@@ -8,7 +8,7 @@
 #include "source/http.h"
 
 enum {
-    ADIT_NODE_MAX_LANES = 3,
+    ADIT_NODE_MAX_LANES = 4,
     ADIT_NODE_MAX_WINS = 256,       /* waiting for their turn */
     ADIT_NODE_MAX_REPLY = 256 << 10 /* bytes, for every reply but a Neptune template */
 };
@@ -109,8 +109,12 @@ bool adit_node_lane_ready(const adit_node_lane *lane);
 void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
                         void (*done)(adit_node *node, const adit_http_reply *reply));
 
-/* The same for a source that asks by its own means. It begins, and when the reply comes it ends;
- * unless that returns false, it then deals with the reply and takes a step. */
+/* Drops the lane's request without a call to its `done`, and so without knowing whether it reached
+ * the node. Not from inside that lane's `done`. False if there is no memory for it. */
+bool adit_node_lane_abandon(adit_node_lane *lane);
+
+/* The same as asking, for a source that asks by its own means. It begins, and when the reply comes
+ * it ends; unless that returns false, it then deals with the reply and takes a step. */
 void adit_node_lane_begin(adit_node_lane *lane);
 bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds);
 void adit_node_step(adit_node *node);

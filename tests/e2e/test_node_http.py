@@ -23,7 +23,7 @@ def drip(handler):
 
 def test_https_with_a_path_and_a_login(adit, make_certificate):
     certificate = make_certificate()
-    with ErgoNode(tls=certificate.context) as node:
+    with ErgoNode(tls=certificate.context, path="/t0ken") as node:
         url = f"https://rig:s3cret%21@localhost:{node.port}/t0ken/"
         miner = start_ergo(adit, node, "--tls-ca", certificate.path, url=url)
         node.wait_blocks(1)

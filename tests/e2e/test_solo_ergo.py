@@ -1,11 +1,28 @@
-"""Solo mining of Ergo against the loopback node."""
+"""Solo mining of Ergo: blocks, and what becomes of them.
+
+Tests that take `any_node` need no control of it. $ADIT_ERGO_NODE points them at a real devnet on
+loopback, past its first block and easy enough for a CPU, in place of the stand-in.
+"""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import threading
+import urllib.parse
 
 import pytest
 
-from driver import wait_until
-from ergo_node import CANDIDATE, INVALID, NO_ROUTE, SOLUTION, ErgoNode, error
-from http_node import hang_up
+from driver import TIMEOUT, http_get, need_program, wait_until
+from ergo_node import CANDIDATE, HEADER, IDS, INFO, INVALID, SOLUTION, ErgoNode, address, error
+from http_node import hang_up, silence
+from monitor import Api
 from solo import NEVER, finish, start_ergo
+
+FOUND = r"BLOCK FOUND at height (\d+)(, reward [\d.]+ ERG)?, id (\w{64})"
+KEPT = r"not delivered yet.*only while.*: (curl .*)"
 
 
 @pytest.fixture
@@ -15,23 +32,259 @@ def node():
         yield started
 
 
-def test_blocks_are_won_and_none_is_posted_for_a_height_already_left(node, adit):
-    node.difficulty = 2
-    first = node.new_candidate().height
+class RealNode:
+    mistakes = ()
+
+    def __init__(self, url):
+        assert urllib.parse.urlsplit(url).hostname in ("127.0.0.1", "::1", "localhost"), \
+            "$ADIT_ERGO_NODE must be on loopback"
+        self.url = url.rstrip("/")
+        assert get(self, INFO)["network"] == "devnet", "$ADIT_ERGO_NODE must be a devnet"
+
+
+@pytest.fixture
+def any_node():
+    if url := os.environ.get("ADIT_ERGO_NODE"):
+        yield RealNode(url)
+    else:
+        with ErgoNode(difficulty=2, network="devnet", linger=0.1) as started:
+            yield started
+
+
+def get(node, path):
+    return json.loads(http_get(node.url + path))
+
+
+def source(api):
+    return api.summary()["coins"][0]["sources"][0]
+
+
+def last_win(node):
+    """No candidate after the present one can be won."""
+    node.difficulty = NEVER
+
+
+def hold_a_win(node, adit, *options, url=None):
+    """Returns a miner that has a win for the node's candidate, and can get no other candidate."""
+    last_win(node)
+    node.once[CANDIDATE].append(node.get_candidate())
+    node.always[CANDIDATE] = error("Candidate generation failed")
+    miner = start_ergo(adit, node, *options, url=url)
+    miner.command = miner.wait_for(KEPT)[1]
+    return miner
+
+
+def test_quick_blocks_are_each_announced_and_in_the_chain(any_node, adit):
+    miner = start_ergo(adit, any_node, "--testnet")
+    found = [miner.wait_for(FOUND) for _ in range(8)]
+    miner.wait_for(r"is confirmed, \d+ blocks deep")
+    total = finish(miner, any_node)
+    assert total["rejected"] == total["unanswered"] == 0
+    assert total["accepted"] == miner.output.count("BLOCK FOUND")
+    assert len({block[1] for block in found}) == 8
+    for block in found:
+        assert get(any_node, f"/blocks/at/{block[1]}")[0] == block[3]
+
+
+def test_the_address_that_it_pays_is_shown_and_may_be_the_login(any_node, adit):
+    key = bytes.fromhex(get(any_node, CANDIDATE)["pk"])
+    pays = address(key, "devnet")
+    miner = start_ergo(adit, any_node, "-u", f"{pays}.rig0", "--api", 0)
+    api = Api(miner)
+    miner.wait_for(FOUND)
+    assert f"its blocks pay {pays}" in miner.output and source(api)["pays"] == pays
+    finish(miner, any_node)
+
+
+def test_a_devnet_is_not_mined_unasked(any_node, adit):
+    miner = start_ergo(adit, any_node)
+    assert miner.wait() == 3
+    assert re.search(r"test network \(devnet\).*--testnet", miner.output)
+    assert "new job" not in miner.output
+
+
+def test_a_wrong_path_is_named(any_node, adit):
+    miner = start_ergo(adit, any_node, url=any_node.url + "/s3cret")
+    assert "the URL's path is wrong" in miner.wait_for(r"warning: \S+:\d+: .*")[0]
+    assert "s3cret" not in miner.output
+
+
+def test_blocks_are_followed_and_counted(node, adit):
+    last_win(node)
+    miner = start_ergo(adit, node, "--api", 0)
+    api = Api(miner)
+    first, = wait_until(lambda: node.blocks, "a block")
+    miner.wait_for(f"BLOCK FOUND at height {first.height}, reward 3 ERG, id {first.id}")
+    with node.lock:
+        node.difficulty = 200
+        node.new_candidate(node.height + 1)
+        last_win(node)
+    miner.wait_for(FOUND)
+    second = node.blocks[1]
+    node.orphan(second.height)
+    node.new_candidate(second.height + 2)
+    miner.wait_for(f"block {second.height} was orphaned")
+    assert source(api)["blocks_confirmed"] == 0
+    node.new_candidate(first.height + 7)
+    miner.wait_for(f"block {first.height} is confirmed, 6 blocks deep")
+    fates = {"found": 2, "confirmed": 1, "orphaned": 1}
+    wait_until(lambda: fates == {fate: source(api)[f"blocks_{fate}"] for fate in fates})
+    for fate, count in fates.items():
+        assert [n for name, n in api.metrics().items() if f"blocks_{fate}_total" in name] == [count]
+    assert finish(miner, node)["accepted"] == 2
+
+
+@pytest.mark.parametrize("route", [IDS, HEADER])
+def test_a_block_is_announced_though_a_proxy_hides_the_chain(node, adit, route):
+    node.always[route] = (403, "")
     miner = start_ergo(adit, node)
-    assert [block.height for block in node.wait_blocks(3)] == [first, first + 1, first + 2]
-    total = finish(miner, node)
-    assert total["stale"] > 0 and total["rejected"] == 0
-    assert total["accepted"] <= len(node.blocks) <= total["accepted"] + total["unanswered"]
+    miner.wait_for("warning: .*cannot follow blocks")
+    miner.wait_for(r"BLOCK FOUND at height \d+")
+    finish(miner, node)
 
 
 def test_rigs_on_one_node_do_not_repeat_each_other(node, adit):
-    node.advance = False
+    nonces = []
+    node.difficulty = 1
+    node.forget_candidates()
+    node.always[SOLUTION] = lambda handler: (nonces.append(handler.body), handler.send(200, "{}"))
     miners = [start_ergo(adit, node) for _ in range(2)]
     for miner in miners:
-        miner.wait_for("share accepted")
-    for miner in miners:
+        miner.wait_for("BLOCK FOUND")
         finish(miner, node)
+    assert len(set(nonces)) == len(nonces) == 2
+
+
+def test_a_height_whose_block_the_node_dropped_is_won_again(node, adit):
+    def drop(handler):
+        handler.send(200, "{}")
+        threading.Timer(0.5, node.forget_candidates).start()
+
+    height = node.height
+    node.once[SOLUTION].append(drop)
+    start_ergo(adit, node)
+    assert node.wait_blocks()[0].height == height
+
+
+def test_lost_races_are_stale_and_the_node_stays_healthy(node, adit):
+    def overtaken(handler):
+        with node.lock:
+            node.difficulty = NEVER
+            node.new_candidate(node.height + 1)
+            node.difficulty = 200
+            answer = node.answer(SOLUTION, handler)
+        answer(handler)
+
+    node.once[SOLUTION] += [overtaken] * 3
+    miner = start_ergo(adit, node)
+    wait_until(lambda: node.blocks, "a block")
+    assert node.crashes == 3
+    node.mistakes.clear()
+    total = finish(miner, node)
+    assert total["rejected"] == total["unanswered"] == 0
+    assert miner.output.count("another block came first") == 3 and "in a row" not in miner.output
+
+
+def test_a_block_that_a_frozen_node_takes_in_the_end_is_accepted(node, adit):
+    thawed = threading.Event()
+
+    def freeze(handler):
+        node.always[None] = silence
+        thawed.wait(TIMEOUT)
+        del node.always[None]
+        node.wait_requests(CANDIDATE, 3)  # it still serves the candidate, and has no block yet
+        with node.lock:
+            node.answer(SOLUTION, handler)
+
+    last_win(node)
+    node.once[SOLUTION].append(freeze)
+    miner = start_ergo(adit, node, "--pool-timeout", 1)
+    miner.wait_for("warning: .*no reply within")
+    node.wait_requests(CANDIDATE)
+    thawed.set()
+    miner.wait_for(FOUND)
+    total = finish(miner, node)
+    assert (total["accepted"], total["unanswered"], node.requests[SOLUTION]) == (1, 0, 1)
+    assert re.search(KEPT, miner.output)
+
+
+def test_a_block_that_shows_up_after_its_verdict_is_still_announced(node, adit):
+    lost = []
+    last_win(node)
+    node.always[SOLUTION] = lambda handler: (lost.append(handler), hang_up(handler))
+    miner = start_ergo(adit, node)
+    miner.wait_for("unanswered")
+    with node.lock:
+        node.answer(SOLUTION, lost[0])
+    miner.wait_for(f"BLOCK FOUND .*{node.blocks[0].id}")
+    assert len({handler.body for handler in lost}) == len(lost)
+
+
+def test_a_held_win_is_delivered_when_the_node_is_back_even_after_a_signal(node, adit):
+    miner = hold_a_win(node, adit)
+    node.stop()
+    miner.wait_for("warning: .*cannot connect")
+    miner.popen.send_signal(signal.SIGTERM)
+    del node.always[CANDIDATE]
+    node.start()
+    assert miner.wait() == 0
+    assert node.blocks[0].nonce in miner.command and not node.mistakes
+    assert "BLOCK FOUND" in miner.output
+
+
+def test_a_request_that_hangs_does_not_hold_a_win_back(node, adit):
+    miner = hold_a_win(node, adit, "--pool-timeout", 2 * TIMEOUT)
+    node.always[CANDIDATE] = silence
+    node.wait_requests(CANDIDATE, 2)
+    del node.always[CANDIDATE]
+    miner.wait_for(FOUND)
+    finish(miner, node)
+
+
+def test_a_win_is_not_posted_to_a_restarted_node(node, adit):
+    miner = hold_a_win(node, adit)
+    node.stop()
+    node.restart()
+    del node.always[CANDIDATE]
+    miner.wait_for("stale.*dropped its candidate")
+    finish(miner, node)
+    assert not node.posted
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_a_win_for_the_previous_candidate_is_posted_unless_the_node_restarted(node, adit,
+                                                                              restarted):
+    asked, release = threading.Event(), threading.Event()
+
+    def slow(handler):
+        asked.set()
+        release.wait(TIMEOUT)
+        with node.lock:
+            answer = node.get_candidate()
+        handler.send(*answer)
+
+    last_win(node)
+    node.once[CANDIDATE].append(node.get_candidate())
+    node.always[CANDIDATE] = slow
+    miner = start_ergo(adit, node, "--pool-timeout", TIMEOUT)
+    miner.wait_for(KEPT)
+    assert asked.is_set()
+    node.restart() if restarted else node.new_candidate()
+    release.set()
+    miner.wait_for("stale.*dropped its candidate" if restarted else FOUND)
+    finish(miner, node)
+    assert len(node.posted) == (0 if restarted else 1)
+
+
+def test_the_logged_command_delivers_the_block_and_shows_no_secret(adit):
+    with ErgoNode(path="/t0ken") as node:
+        miner = hold_a_win(node, adit, url=f"http://rig:s3cret@127.0.0.1:{node.port}/t0ken")
+        miner.stop(signal.SIGKILL)
+        assert "s3cret" not in miner.output and "t0ken" not in miner.output
+        command = shlex.split(miner.command.replace("USER", "rig:x").replace("PATH", "t0ken"))
+        subprocess.run([need_program("curl"), "--noproxy", "*", *command[1:]], check=True,
+                       capture_output=True, timeout=TIMEOUT)
+        assert len(node.blocks) == 1
 
 
 def test_a_passing_500_is_ridden_out_quietly(node, adit):
@@ -57,64 +310,23 @@ def test_a_lost_node_hands_over_to_a_pool_and_takes_back(node, pool, adit):
     finish(miner, node)
 
 
-@pytest.mark.parametrize("answer, verdict", [
-    (error("External miner support is inactive"), "rejected"), (hang_up, "unanswered")])
-def test_a_node_that_loses_three_blocks_hands_over_to_a_pool(node, pool, adit, answer, verdict):
-    node.always[SOLUTION] = answer
+def test_a_node_that_loses_three_blocks_hands_over_to_a_pool(node, pool, adit):
+    node.once[SOLUTION] += [error(INVALID), hang_up]
+    node.always[SOLUTION] = (405, "")
     miner = start_ergo(adit, node, "-o", pool.url, "-u", "rig")
     miner.wait_for(f"warning: .*:{node.port}: 3 blocks in a row were rejected or went unanswered")
-    miner.wait_for(f"switching to .*:{pool.port}")
     pool.wait_accepted(1)
-    assert finish(miner, node)[verdict] >= 3
+    total = finish(miner, node)
+    assert total["rejected"] >= 2 and total["unanswered"] == 1
 
 
-def test_a_node_that_does_not_mine_is_explained(node, adit):
-    node.always[CANDIDATE] = error(NO_ROUTE, 400)
-    start_ergo(adit, node).wait_for("warning: .*ergo.node.mining = true")
-
-
-def test_another_kind_of_server_is_not_called_an_ergo_node(node, adit):
-    node.always[None] = (200, "{}")
-    miner = start_ergo(adit, node)
-    miner.wait_for("warning: .*check that this is the API of an Ergo node")
-    node.wait_requests(CANDIDATE)
-    finish(miner, node)
-    assert "rewards go to" not in miner.output
-
-
-@pytest.mark.parametrize("info, words", [
-    ({"fullHeight": 1000}, "not synced: it is at height 1000 of 1821898"),
-    ({"peersCount": 0}, "no peers")])
-def test_an_unsynced_node_is_mined_with_a_warning(node, adit, info, words):
-    node.info = info
-    miner = start_ergo(adit, node)
-    miner.wait_for(f"warning: .*{words}")
-    node.wait_blocks(1)
-
-
-def test_each_refusal_is_booked_and_no_nonce_is_posted_twice(node, adit):
-    nonces = []
-
-    def recorded(fault):
-        def answer(handler):
-            nonces.append(handler.body)
-            return fault(handler) if callable(fault) else handler.send(*fault)
-        return answer
-
-    def overtaken(handler):
-        node.new_candidate(node.height + 1)
-        handler.send(*error(INVALID))
-
-    node.once[SOLUTION] += map(recorded, [
-        error("External miner support is inactive"), hang_up, error(INVALID), overtaken])
-    miner = start_ergo(adit, node)
-    miner.wait_for("rejected.*useExternalMiner = true")
-    miner.wait_for("unanswered")
-    miner.wait_for("rejected.*Invalid block mined")
-    miner.wait_for("stale.*Invalid block mined")
-    wait_until(lambda: node.blocks, "a block")
-    assert finish(miner, node)["rejected"] == 2
-    assert len(set(nonces)) == 4
+def test_a_node_that_takes_no_outside_blocks_is_left_at_the_first(node, pool, adit):
+    node.external, node.wallet = False, True
+    miner = start_ergo(adit, node, "-o", pool.url, "-u", "rig")
+    miner.wait_for(r"giving up on \S+: .*useExternalMiner = true")
+    pool.wait_accepted(1)
+    assert finish(miner, node)["rejected"] == len(node.posted) == 1
+    assert start_ergo(adit, node).wait() == 3
 
 
 @pytest.mark.gpu

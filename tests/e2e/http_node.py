@@ -136,6 +136,20 @@ class HttpNode:
                 with contextlib.suppress(OSError):
                     socket.socket.shutdown(client, socket.SHUT_RDWR)
 
+    @contextlib.contextmanager
+    def not_accepting(self):
+        """Open connections are served, and new ones hang, because the port's queue is full."""
+        self.server.shutdown()
+        with contextlib.ExitStack() as stack:
+            for _ in range(self.server.request_queue_size + 2):
+                filler = stack.enter_context(socket.socket(self.server.address_family))
+                filler.setblocking(False)
+                filler.connect_ex((self.host, self.port))
+            try:
+                yield
+            finally:
+                threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+
     __enter__ = start
 
     def __exit__(self, *exception):

@@ -3,8 +3,8 @@
 from driver import wait_until
 from ergo_node import ErgoNode
 from monitor import Api
-from neptune_node import ADDRESS, NeptuneNode
 from pool_miner import finish, mine
+from solo import start_ergo
 
 
 def sources(api):
@@ -92,11 +92,9 @@ def test_a_pool_takes_over_from_a_node_and_devices_rest_when_both_are_gone(adit,
 
 
 def test_the_miner_gives_up_only_when_every_source_has(adit):
-    forked = {"digest": "01" * 40}
-    with NeptuneNode(50_000, metadata=forked) as first, NeptuneNode(50_000) as second:
-        command = ["-a", "neptune", "-d", "cpu", "--threads", 1, "-u", ADDRESS, "-o", first.url]
-        miner = adit.start(*command, "-o", second.url)
-        miner.wait_for("giving up on .*fork")
+    with ErgoNode(network="testnet") as first, ErgoNode(seed=2) as second:
+        miner = start_ergo(adit, first, "-o", second.url)
+        miner.wait_for("giving up on .*test network")
         second.wait_blocks()
-        assert miner.stop() == 0
-        assert "fork" in adit.run(*command, "-o", first.url, status=3).stdout
+        second.external, second.wallet = False, True
+        assert miner.wait() == 3

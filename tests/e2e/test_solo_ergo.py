@@ -241,6 +241,22 @@ def test_a_request_that_hangs_does_not_hold_a_win_back(node, adit):
     finish(miner, node)
 
 
+def test_a_win_is_offered_again_while_its_connections_hang(node, adit):
+    node.difficulty = NEVER
+    node.forget_candidates()
+    miner = start_ergo(adit, node, "--pool-timeout", 0.5)
+    miner.wait_for("new job")
+    with node.not_accepting():
+        node.difficulty = 200
+        node.new_candidate(node.height + 1)
+        last_win(node)
+        command = miner.wait_for(KEPT)[1]
+        node.wait_requests(CANDIDATE, 15)
+    miner.wait_for(FOUND)
+    assert node.blocks[0].nonce in command
+    assert finish(miner, node)["unanswered"] == 0
+
+
 def test_a_win_is_not_posted_to_a_restarted_node(node, adit):
     miner = hold_a_win(node, adit)
     node.stop()

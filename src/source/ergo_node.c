@@ -49,7 +49,7 @@ static bool read_candidate(adit_ergo_node *node, const adit_http_reply *reply, a
     return true;
 }
 
-static void note_candidate(adit_ergo_node *node, double asked)
+static void note_candidate(adit_ergo_node *node, double asked, bool knocked)
 {
     adit_node_lane *lane = &node->base.lanes[ADIT_ERGO_CANDIDATES];
     if (lane->complained > 0)
@@ -61,7 +61,12 @@ static void note_candidate(adit_ergo_node *node, double asked)
     node->interrupted = node->undiagnosed = false;
     node->symptom = ADIT_ERGO_OTHER;
     adit_node_lane_well(lane, candidate_period);
-    adit_ergo_post_win(node, asked);
+    if (asked < node->base.last_answer)
+        return;
+    if (node->watched_since == 0)
+        node->watched_since = adit_now();
+    if (knocked)
+        adit_ergo_post_win(node);
 }
 
 static void note_ailment(adit_ergo_node *node, adit_ergo_symptom symptom)
@@ -79,7 +84,7 @@ static void on_candidate(adit_node *base, const adit_http_reply *reply)
     if (reply->status == 0 && node->survey.has_info) /* what comes back may be another node */
         node->vetted = false;
     if (read_candidate(node, reply, &node->ailment))
-        note_candidate(node, base->lanes[ADIT_ERGO_CANDIDATES].asked);
+        note_candidate(node, base->lanes[ADIT_ERGO_CANDIDATES].asked, node->knocking);
     else
         note_ailment(node, adit_ergo_symptom_of(reply));
 }
@@ -93,7 +98,7 @@ static void on_second_try(adit_node *base, const adit_http_reply *reply)
     second->due = adit_now() + candidate_period;
     if (first->busy && reply->status == 200 && adit_node_lane_abandon(first) &&
         read_candidate(node, reply, &ignored))
-        note_candidate(node, second->asked);
+        note_candidate(node, second->asked, true);
 }
 
 static void report_ailment(adit_ergo_node *node)
@@ -112,9 +117,13 @@ static void report_ailment(adit_ergo_node *node)
     adit_node_lane_trouble(&node->base.lanes[ADIT_ERGO_CANDIDATES], &node->ailment);
 }
 
-static void ask(adit_node_lane *lane, void (*done)(adit_node *, const adit_http_reply *))
+/* To knock is to ask on a new connection, as a win must go. That shows that one can be made, by a
+ * request that may be dropped and repeated at will. */
+static void ask(adit_node_lane *lane, bool knock,
+                void (*done)(adit_node *, const adit_http_reply *))
 {
-    adit_node_lane_ask(lane, (adit_http_request){.path = "/mining/candidate"}, done);
+    adit_node_lane_ask(lane, (adit_http_request){.path = "/mining/candidate", .only_once = knock},
+                       done);
 }
 
 /* A win is posted as a candidate arrives, so while one waits there is no backing off. A connection
@@ -125,14 +134,14 @@ static void hurry(adit_ergo_node *node)
     adit_node_lane *first = &base->lanes[ADIT_ERGO_CANDIDATES];
     adit_node_lane *second = &base->lanes[ADIT_ERGO_SOLUTIONS];
     const double now = adit_now();
-    const bool news = first->asked < base->wins[0].found && !node->interrupted;
+    const bool news = !node->knocking && !node->interrupted;
     first->due = fmin(first->due, news ? now : first->asked + candidate_period);
     if (!first->busy || now - first->asked < stall)
         return;
     if (second->busy && now - second->asked >= stall)
         adit_node_lane_abandon(second);
     if (adit_node_lane_ready(second))
-        ask(second, on_second_try);
+        ask(second, true, on_second_try);
 }
 
 static void step(adit_node *base)
@@ -148,8 +157,10 @@ static void step(adit_node *base)
     adit_ergo_submit_step(node);
     if (adit_node_win_waits(base))
         hurry(node);
-    if (!node->undiagnosed && adit_node_lane_ready(&base->lanes[ADIT_ERGO_CANDIDATES]))
-        ask(&base->lanes[ADIT_ERGO_CANDIDATES], on_candidate);
+    if (!node->undiagnosed && adit_node_lane_ready(&base->lanes[ADIT_ERGO_CANDIDATES])) {
+        node->knocking = adit_node_win_waits(base);
+        ask(&base->lanes[ADIT_ERGO_CANDIDATES], node->knocking, on_candidate);
+    }
     adit_ergo_survey_step(node);
     adit_ergo_chain_step(node);
 }

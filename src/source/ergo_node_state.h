@@ -40,6 +40,7 @@ typedef struct adit_ergo_node {
     const adit_job *current, *previous;
     double changed;            /* when `current` was first seen */
     bool interrupted;          /* the node has been out of sight since `current` was last seen */
+    bool knocking;             /* the last request was on a new connection, for a waiting win */
     adit_ergo_symptom symptom; /* of the last reply */
     double ailing_since;       /* when that symptom first showed */
     bool undiagnosed;          /* `ailment` waits for a survey before it is reported */
@@ -86,8 +87,8 @@ bool adit_ergo_bind(adit_ergo_node *node, adit_error *err);
 /* Says whom the current candidate pays, and gives the node up if that is not the owner. */
 void adit_ergo_check_payee(adit_ergo_node *node);
 
-/* Only as a candidate arrives, which was asked for at `asked`: posts the oldest win that fits. */
-void adit_ergo_post_win(adit_ergo_node *node, double asked);
+/* Only as a candidate arrives on a new connection: posts the oldest win that fits. */
+void adit_ergo_post_win(adit_ergo_node *node);
 void adit_ergo_submit_step(adit_ergo_node *node);
 
 /* Logs the oldest win with the command that posts it, once, if it can still be a block. */

@@ -62,8 +62,9 @@ static void accept_win(adit_ergo_node *node)
 /* A new candidate that stays at the height we won shows that the node dropped our block. */
 static void reopen_height(adit_ergo_node *node)
 {
-    if (node->won_height != node->candidate.height || node->changed < node->won_at ||
-        adit_now() - node->changed < longest_apply)
+    if (node->won_height == 0 || node->won_height != node->candidate.height ||
+        node->changed < node->won_at ||
+        node->base.lanes[ADIT_ERGO_CANDIDATES].vouched - node->changed < longest_apply)
         return;
     node->won_height = 0;
     adit_job_release(node->previous);
@@ -119,15 +120,10 @@ static void drop_dead_wins(adit_ergo_node *node)
     }
 }
 
-void adit_ergo_post_win(adit_ergo_node *node, double asked)
+void adit_ergo_post_win(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
     adit_node_lane *lane = &base->lanes[ADIT_ERGO_SOLUTIONS];
-    if (asked < base->last_answer)
-        return;
-    if (node->watched_since == 0)
-        node->watched_since = adit_now();
-    reopen_height(node);
     drop_dead_wins(node);
     if (!adit_node_win_waits(base))
         return;
@@ -198,6 +194,7 @@ void adit_ergo_submit_step(adit_ergo_node *node)
         recall_if_late(node);
     if (adit_ergo_in_doubt(node))
         settle_doubt(node);
+    reopen_height(node);
     drop_dead_wins(node);
     if (base->win_count > 0 && !adit_ergo_in_doubt(node) &&
         (node->interrupted || adit_now() - base->wins[0].found >= slow_delivery))

@@ -241,7 +241,7 @@ def test_a_request_that_hangs_does_not_hold_a_win_back(node, adit):
     finish(miner, node)
 
 
-def test_a_win_is_offered_again_while_its_connections_hang(node, adit):
+def test_a_win_is_kept_while_new_connections_hang(node, adit):
     node.difficulty = NEVER
     node.forget_candidates()
     miner = start_ergo(adit, node, "--pool-timeout", 0.5)
@@ -250,10 +250,10 @@ def test_a_win_is_offered_again_while_its_connections_hang(node, adit):
         node.difficulty = 200
         node.new_candidate(node.height + 1)
         last_win(node)
-        command = miner.wait_for(KEPT)[1]
-        node.wait_requests(CANDIDATE, 15)
+        wait_until(lambda: re.search(KEPT, miner.output), "the nonce in the log")
+        miner.wait_for("warning: .*(no reply|cannot connect)")
     miner.wait_for(FOUND)
-    assert node.blocks[0].nonce in command
+    assert node.blocks[0].nonce in re.search(KEPT, miner.output)[1]
     assert finish(miner, node)["unanswered"] == 0
 
 

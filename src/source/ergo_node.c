@@ -169,8 +169,10 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
 {
     const adit_ergo_node *node = (const adit_ergo_node *)source;
     const size_t count = adit_node_status(source, statuses, room);
-    for (size_t i = 0; i < node->posted_count; i++)
+    for (size_t i = 0; i < node->posted_count; i++) { /* those about to be announced */
+        statuses->blocks[ADIT_BLOCK_FOUND] += node->posted[i].taken > 0;
         statuses->blocks_followed += node->posted[i].taken > 0;
+    }
     return count;
 }
 

@@ -5,7 +5,7 @@
 #include "source/endpoint.h"
 
 /* `endpoint` has passed adit_endpoint_check(), and is copied. The source keeps asking the node,
- * whatever it answers, until it is closed. */
+ * and gives up only on one that pays another, is on a test network unasked, or takes no blocks. */
 adit_source *adit_ergo_node_open(const adit_source_host *host, const adit_endpoint *endpoint,
                                  adit_error *err);
 

@@ -32,6 +32,7 @@ typedef struct adit_ergo_posted {
 } adit_ergo_posted;
 
 /* Times are adit_now()'s. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by part */
 typedef struct adit_ergo_node {
     adit_node base;
 

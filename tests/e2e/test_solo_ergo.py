@@ -81,6 +81,7 @@ def test_quick_blocks_are_each_announced_and_in_the_chain(any_node, adit):
     total = finish(miner, any_node)
     assert total["rejected"] == total["unanswered"] == 0
     assert total["accepted"] == miner.output.count("BLOCK FOUND")
+    assert f"blocks found {total['accepted']}," in miner.output
     assert len({block[1] for block in found}) == 8
     for block in found:
         assert get(any_node, f"/blocks/at/{block[1]}")[0] == block[3]

@@ -82,9 +82,6 @@ typedef struct adit_ergo_node {
 void adit_ergo_survey_since(adit_ergo_node *node, double time);
 void adit_ergo_survey_step(adit_ergo_node *node);
 
-/* Reads the login. Fails for a mistyped address. */
-bool adit_ergo_bind(adit_ergo_node *node, adit_error *err);
-
 /* Says whom the current candidate pays, and gives the node up if that is not the owner. */
 void adit_ergo_check_payee(adit_ergo_node *node);
 

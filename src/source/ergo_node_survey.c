@@ -5,22 +5,11 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "source/ergo_address.h"
 #include "source/ergo_node_state.h"
 
 /* In seconds. */
 static const double period = 20, watchful_period = 2, urgent_period = 0.25, warning_period = 300;
 static const double longest_vetting = 5; /* of a node that serves candidates and fails the rest */
-
-bool adit_ergo_bind(adit_ergo_node *node, adit_error *err)
-{
-    const adit_endpoint *endpoint = &node->base.endpoint;
-    if (!endpoint->login || endpoint->login_is_a_pools)
-        return true;
-    node->bound = adit_ergo_payee_read(&node->owner, endpoint->login);
-    return node->bound || endpoint->no_address_check ||
-           adit_ergo_login_judge(endpoint->login, err) != ADIT_ERGO_MISTYPED;
-}
 
 /* With ADIT_E_UNAVAILABLE, since its owner can mend the node while we run. */
 static void refuse(adit_ergo_node *node, const adit_error *err)

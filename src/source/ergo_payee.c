@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/blake2b.h"
+#include "source/ergo_address.h"
 
 enum {
     CHECKSUM_SIZE = 4,
@@ -43,8 +44,7 @@ static bool read_word(adit_ergo_payee *payee, const char *text)
 
 bool adit_ergo_payee_read(adit_ergo_payee *payee, const char *text)
 {
-    const char *colon = strchr(text, ':');
-    return read_word(payee, text) || (colon && read_word(payee, colon + 1));
+    return read_word(payee, adit_login_past_prefix(text));
 }
 
 bool adit_ergo_payee_has(const adit_ergo_payee *payee, const uint8_t key[ADIT_ERGO_KEY_SIZE])

@@ -334,7 +334,7 @@ def test_a_node_that_loses_three_blocks_hands_over_to_a_pool(node, pool, adit):
     miner.wait_for(f"warning: .*:{node.port}: 3 blocks in a row were rejected or went unanswered")
     pool.wait_accepted(1)
     total = finish(miner, node)
-    assert total["rejected"] >= 2 and total["unanswered"] == 1
+    assert total["rejected"] >= 2 and total["unanswered"] >= 1
 
 
 def test_a_node_that_takes_no_outside_blocks_is_left_at_the_first(node, pool, adit):

@@ -129,6 +129,19 @@ static adit_grade step(adit_exam *exam, size_t check)
     return grade;
 }
 
+static bool is_over(const adit_exam *exam, double end)
+{
+    return (exam->settings.stop && *exam->settings.stop) || (exam->rounds && adit_now() >= end);
+}
+
+static void cool_down(adit_exam *exam, double end)
+{
+    while (exam->hot && adit_now() < end && !is_over(exam, end)) {
+        exam->progress++;
+        adit_sleep(ADIT_EXAM_NAP_SECONDS);
+    }
+}
+
 /* A wrong answer is counted and the rounds go on; an error ends them. */
 static bool run_round(adit_exam *exam, double end)
 {
@@ -136,7 +149,8 @@ static bool run_round(adit_exam *exam, double end)
     for (unsigned check = 0; check < ADIT_CHECKS; check++) {
         if (!(exam->chosen >> check & 1))
             continue;
-        if ((exam->settings.stop && *exam->settings.stop) || (exam->rounds && adit_now() >= end))
+        cool_down(exam, end);
+        if (is_over(exam, end))
             return false;
         exam->current = check;
         const adit_grade grade = step(exam, check);

@@ -51,6 +51,8 @@ typedef struct adit_exam {
     atomic_uint current; /* the check in hand */
     atomic_uint rounds, failures;
 
+    atomic_bool hot; /* while its watcher keeps this set, no further check is begun */
+
     /* The rest is exam.c's own. */
     pthread_t thread;
     pthread_mutex_t lock; /* over `abandoned`, and over `findings` until then */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "device/heat_limits.h"
 
 #define READING_SECONDS 0.5
 
@@ -57,13 +58,28 @@ void adit_watch_print(FILE *out, const adit_watch *watch, bool peaks)
     print_known(out, "", watch->ecc_uncorrected, " uncorrected");
 }
 
+/* A part that cannot be read stays as it was. */
+static bool is_hot(adit_watch *watch)
+{
+    const adit_temperatures now = adit_temperatures_of(&watch->last);
+    bool hot = false;
+    for (adit_part part = 0; part < ADIT_PARTS; part++) {
+        if (now.of[part] >= watch->limits.of[part])
+            watch->hot[part] = true;
+        else if (now.of[part] <= watch->limits.of[part] - ADIT_COOLING)
+            watch->hot[part] = false;
+        hot |= watch->hot[part];
+    }
+    return hot;
+}
+
 static void print_progress(const adit_watch *watch, const adit_exam *exam)
 {
     FILE *out = exam->settings.json ? stderr : stdout;
     fprintf(out, "%s: %.0f of %.0f s, rounds %u, failures %u", exam->info.label, watch->seconds,
             exam->settings.duration, atomic_load(&exam->rounds), atomic_load(&exam->failures));
     adit_watch_print(out, watch, false);
-    fputc('\n', out);
+    fputs(exam->hot ? ", resting to cool\n" : "\n", out);
     fflush(out);
 }
 
@@ -85,6 +101,7 @@ static void watch_all(adit_watch *watches, adit_sensors *const *sensors, adit_ex
             watches[i].seconds = now - start;
             if (reading_due || ended[i])
                 adit_watch_add(&watches[i], adit_sensors_read(sensors[i]));
+            exams[i].hot = is_hot(&watches[i]);
             if (line_due || ended[i])
                 print_progress(&watches[i], &exams[i]);
         }
@@ -99,6 +116,8 @@ void adit_soak(adit_watch *watches, adit_exam *exams, size_t count)
     for (size_t i = 0; i < count; i++) {
         sensors[i] = adit_sensors_open(&exams[i].info);
         watches[i] = adit_watch_start(adit_sensors_read(sensors[i]));
+        watches[i].limits = adit_sensors_limits(sensors[i]);
+        exams[i].hot = is_hot(&watches[i]);
         adit_exam_start(&exams[i]);
     }
     watch_all(watches, sensors, exams, count);

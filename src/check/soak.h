@@ -1,5 +1,6 @@
 /* Repeats the checks on all devices at once, as a rig's power supply and airflow meet them when it
- * mines, and watches their sensors. */
+ * mines, and watches their sensors. A card that reaches a default heat limit rests between checks.
+ */
 #ifndef ADIT_CHECK_SOAK_H
 #define ADIT_CHECK_SOAK_H
 
@@ -13,6 +14,8 @@ typedef struct adit_watch {
     double ecc_corrected, ecc_uncorrected; /* during the soak */
     unsigned throttle;                     /* every adit_throttle bit seen */
     adit_readings first, last;
+    adit_temperatures limits;
+    bool hot[ADIT_PARTS];
 } adit_watch;
 
 adit_watch adit_watch_start(adit_readings readings);

@@ -86,19 +86,53 @@ static bool add_cpu(adit_device_list *chosen, const adit_rig *rig, const char *s
     return adit_rig_select(chosen, rig, list, threads, err);
 }
 
+/* Adds where -d was set, and is false. */
+static bool fail_at(const adit_value *devices, adit_error *err)
+{
+    if (devices->file)
+        adit_error_set(err, err->code, "%s, line %u: %s", devices->file, devices->line,
+                       err->message);
+    return false;
+}
+
 bool adit_choose_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
                          const adit_value *of, adit_error *err)
 {
     const adit_value *devices = &of[ADIT_OPT_DEVICES];
     const unsigned threads = (unsigned)of[ADIT_OPT_THREADS].number;
     adit_rig rig;
-    if (adit_rig_choose(chosen, &rig, scout, devices->text, threads, err))
-        return !adit_value_is_on(&of[ADIT_OPT_HYBRID]) ||
-               add_cpu(chosen, &rig, devices->text, threads, err);
-    if (devices->file)
-        adit_error_set(err, err->code, "%s, line %u: %s", devices->file, devices->line,
-                       err->message);
-    return false;
+    if (!adit_rig_choose(chosen, &rig, scout, devices->text, threads, err) ||
+        !adit_rig_all_found(chosen, &rig, err))
+        return fail_at(devices, err);
+    return !adit_value_is_on(&of[ADIT_OPT_HYBRID]) ||
+           add_cpu(chosen, &rig, devices->text, threads, err);
+}
+
+bool adit_choose_mining_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
+                                const adit_value *of, bool for_pay, adit_log *log, adit_error *err)
+{
+    const adit_value *devices = &of[ADIT_OPT_DEVICES];
+    const unsigned threads = (unsigned)of[ADIT_OPT_THREADS].number;
+    adit_rig rig;
+    if (!adit_rig_choose(chosen, &rig, scout, devices->text, threads, err))
+        return fail_at(devices, err);
+
+    adit_device_list paying = *chosen;
+    adit_error why;
+    if (for_pay && adit_rig_spare_cpu(&paying, &rig, !devices->text, &why)) {
+        *chosen = paying;
+    } else if (for_pay && adit_value_is_on(&of[ADIT_OPT_DRY_RUN])) {
+        adit_log_line(log, ADIT_LOG_WARNING, "mining would not start on this machine now: %s",
+                      why.message);
+    } else if (for_pay) {
+        *err = why;
+        return fail_at(devices, err);
+    }
+    if (!adit_rig_all_found(chosen, &rig, &why))
+        adit_log_line(log, ADIT_LOG_WARNING,
+                      "%s; the others go on, and the rig is unhealthy until a restart finds all",
+                      why.message);
+    return true;
 }
 
 adit_log *adit_choose_log(int fd, const adit_value *of, adit_error *err)

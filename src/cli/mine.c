@@ -9,6 +9,7 @@
 
 #include <event2/event.h>
 
+#include "base/clock.h"
 #include "cli/choices.h"
 #include "cli/commands.h"
 #include "cli/plan.h"
@@ -16,6 +17,9 @@
 #include "report/api.h"
 #include "report/console.h"
 #include "source/demo.h"
+
+/* timeout(1) and sudo pass a signal on to a process that has already had it through its group. */
+#define ECHO_SECONDS 0.1
 
 enum {
     TABLE_SECONDS = 30,
@@ -33,11 +37,26 @@ typedef struct session {
     adit_engine *engine;
     adit_api_server *api;
     adit_snapshot snapshot;
+    bool stopping;
+    double signalled_at; /* 0 before the first signal */
 } session;
+
+/* Whether a signal is the owner's second. A closing terminal may send several SIGHUPs. */
+static bool insists(session *s, int number)
+{
+    if (s->signalled_at == 0)
+        s->signalled_at = adit_now();
+    return number != SIGHUP && adit_now() - s->signalled_at > ECHO_SECONDS;
+}
 
 static void on_stop(evutil_socket_t number, short what, void *context)
 {
-    const session *s = context;
+    session *s = context;
+    if ((what & EV_SIGNAL) && insists(s, number) && s->engine)
+        adit_engine_hurry(s->engine);
+    if (s->stopping)
+        return;
+    s->stopping = true;
     const char *why = !(what & EV_SIGNAL) ? "the time is up"
                       : number == SIGINT  ? "interrupted"
                       : number == SIGHUP  ? "the terminal has closed"
@@ -190,6 +209,7 @@ static bool run(session *s, adit_error *err)
 /* Returns false if a thread is stuck in a driver, and so nothing may be freed. */
 static bool stop(session *s, bool with_totals)
 {
+    s->stopping = true;
     adit_api_close(s->api);
     if (s->engine) {
         const bool clean = adit_engine_stop(s->engine);
@@ -199,6 +219,7 @@ static bool stop(session *s, bool with_totals)
         if (!clean)
             return false;
         adit_engine_close(s->engine);
+        s->engine = NULL;
     }
     for (size_t i = 0; i < s->event_count; i++)
         event_free(s->events[i]);
@@ -233,7 +254,7 @@ static bool prepare(session *s, adit_error *err)
     const adit_api_options api = api_options(s);
     if (!adit_pools_check(&plan->pools, s->log, err) ||
         (api.address && !adit_api_check(&api, err)) ||
-        !adit_choose_devices(&s->devices, s->scout, plan->of, err))
+        !adit_choose_mining_devices(&s->devices, s->scout, plan->of, !plan->demo, s->log, err))
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)
         keep_best(&s->devices);

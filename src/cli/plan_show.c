@@ -52,9 +52,10 @@ static void show_pool(const adit_mining_plan *plan, const adit_pool *pool, adit_
     size_t rank = 0;
     for (const adit_pool *other = plan->pools.at; other <= pool; other++)
         rank += other->coin == pool->coin;
-    const bool node = pool->url.protocol == ADIT_URL_HTTP;
+    const bool node = pool->url.protocol != ADIT_URL_STRATUM;
     char payee[220] = "", login[200];
-    if (node && pool->endpoint.algorithm == &adit_autolykos2)
+    const bool unbound = !pool->login || pool->endpoint.login_is_a_pools;
+    if (node && unbound && pool->endpoint.algorithm == &adit_autolykos2)
         snprintf(payee, sizeof payee, ", paying the node's own wallet");
     else if (pool->login)
         snprintf(payee, sizeof payee, ", login %s",
@@ -91,6 +92,8 @@ void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *device
     }
     for (size_t i = 0; i < devices->count; i++)
         show_device(&devices->at[i], log);
+    for (size_t i = 0; i < devices->missing.count; i++)
+        adit_log_line(log, ADIT_LOG_PLAIN, "  missing    %s", devices->missing.names[i].text);
     if (api)
         adit_log_line(log, ADIT_LOG_PLAIN, "  api        %s", api);
     const line settings = list_settings(plan->of, false);

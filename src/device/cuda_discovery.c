@@ -60,9 +60,9 @@ static bool start(adit_cuda_driver *cu, int *version, int *count, adit_error *wh
         return false;
     if (*version / 1000 < toolkit_major)
         return adit_fail(why, ADIT_E_UNAVAILABLE,
-                         "this build needs a driver for CUDA %d and this one is for CUDA %d; "
-                         "until it is updated, NVIDIA cards run through OpenCL",
-                         toolkit_major, *version / 1000);
+                         "the NVIDIA driver is too old: it is for CUDA %d, and this build needs "
+                         "CUDA %d; until it is updated, its cards can run only through OpenCL",
+                         *version / 1000, toolkit_major);
     return *count > 0 || adit_fail(why, ADIT_E_UNAVAILABLE, "the NVIDIA driver sees no card");
 }
 

@@ -10,9 +10,19 @@ enum {
     ADIT_MAX_DEVICES = 64
 };
 
+/* The entries of -d that found nothing, each once. */
+typedef struct adit_missing_devices {
+    size_t count;
+    adit_label names[ADIT_MAX_DEVICES]; /* "0a:00.0", "2", "cuda" */
+} adit_missing_devices;
+
 typedef struct adit_device_list {
     size_t count;
     adit_device_info at[ADIT_MAX_DEVICES];
+
+    /* Of a selection. */
+    adit_missing_devices missing;
+    bool cpu_named; /* by the word "cpu" */
 } adit_device_list;
 
 /* Every way to reach every device, in PCI order with the CPU last. A card that two APIs see
@@ -30,9 +40,27 @@ void adit_rig_arrange(adit_rig *rig);
 /* Applies -d: a comma list of indexes, PCI addresses and API names; NULL means every GPU, or the
  * CPU if there is none. No device is chosen twice. `threads` is for the CPU; 0 leaves room for
  * the chosen GPUs' threads. A card that is named twice runs through the API of its first mention,
- * and the result is in the rig's order. */
+ * and the result is in the rig's order.
+ *
+ * A device that is not there now may be later, so it is only noted as missing; the failure, if none
+ * is left, is ADIT_E_UNAVAILABLE. ADIT_E_INPUT is for a list that could suit no rig. */
 bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *selection,
                      unsigned threads, adit_error *err);
+
+/* Takes the CPU out of a selection unless it was named. It got there for want of a GPU, or as the
+ * heir to a lost card's index, and would earn next to nothing. `by_default` says that there was no
+ * -d. Fails if no device is left. */
+bool adit_rig_spare_cpu(adit_device_list *chosen, const adit_rig *rig, bool by_default,
+                        adit_error *err);
+
+/* Says why each API offers no GPU, and is false. */
+bool adit_rig_fail_no_gpu(const adit_rig *rig, adit_error *err);
+
+/* True if nothing is missing. Otherwise `err` says what is, why, and what there is. */
+bool adit_rig_all_found(const adit_device_list *chosen, const adit_rig *rig, adit_error *err);
+
+/* "0a:00.0,2", cut to fit `size`. Returns `text`. */
+char *adit_missing_text(char *text, size_t size, const adit_missing_devices *missing);
 
 /* Discovery and then selection, for a process that has loaded no driver yet. OpenCL's drivers hold
  * tens of MiB each and cannot be unloaded, so they enter it only if one of them may be needed, or

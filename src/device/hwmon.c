@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "device/heat_limits.h"
 
 enum {
     MAX_CHANNEL = 8 /* of each kind, numbered from 1 */
@@ -83,18 +84,38 @@ static double read_number(int folder, const char *name)
     return end > line.text && *end == '\0' ? (double)value : NAN;
 }
 
-/* The channel of a kind, such as "temp", that has this label. */
-static double read_labelled(int sensors, const char *kind, const char *label)
+/* The channel of a kind, such as "temp", that has this label; 0 if there is none. */
+static int find_channel(int sensors, const char *kind, const char *label)
 {
     for (int i = 1; i <= MAX_CHANNEL; i++) {
         char name[32];
         snprintf(name, sizeof name, "%s%d_label", kind, i);
-        if (strcmp(read_line(sensors, name).text, label) != 0)
-            continue;
-        snprintf(name, sizeof name, "%s%d_input", kind, i);
-        return read_number(sensors, name);
+        if (strcmp(read_line(sensors, name).text, label) == 0)
+            return i;
     }
-    return NAN;
+    return 0;
+}
+
+static double read_item(int sensors, const char *kind, int channel, const char *item)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s%d_%s", kind, channel, item);
+    return channel ? read_number(sensors, name) : NAN;
+}
+
+static double read_hertz(int sensors, const char *label)
+{
+    return read_item(sensors, "freq", find_channel(sensors, "freq", label), "input");
+}
+
+/* Older drivers have one temperature, without a label: the core's. */
+static double read_celsius(int sensors, adit_part part, const char *item)
+{
+    static const char *const labels[ADIT_PARTS] = {"edge", "junction", "mem"};
+    const int channel = find_channel(sensors, "temp", labels[part]);
+    const bool first =
+        !channel && part == ADIT_PART_CORE && find_channel(sensors, "temp", "junction") != 1;
+    return read_item(sensors, "temp", first ? 1 : channel, item) / 1e3;
 }
 
 static double either(double first, double second)
@@ -107,17 +128,31 @@ adit_readings adit_hwmon_read(const adit_hwmon *hwmon)
     const int sensors = hwmon->sensors;
     adit_readings readings = adit_no_readings();
 
-    /* The units are millidegrees, 255ths of full speed, microwatts, microjoules and hertz. */
-    readings.core_celsius =
-        either(read_labelled(sensors, "temp", "edge"), read_number(sensors, "temp1_input")) / 1e3;
-    readings.memory_celsius = read_labelled(sensors, "temp", "mem") / 1e3;
+    readings.core_celsius = read_celsius(sensors, ADIT_PART_CORE, "input");
+    readings.junction_celsius = read_celsius(sensors, ADIT_PART_JUNCTION, "input");
+    readings.memory_celsius = read_celsius(sensors, ADIT_PART_MEMORY, "input");
+
+    /* The units are 255ths of full speed, microwatts and microjoules. */
     readings.fan = read_number(sensors, "pwm1") / 255;
     readings.watts =
         either(read_number(sensors, "power1_average"), read_number(sensors, "power1_input")) / 1e6;
     readings.joules = read_number(sensors, "energy1_input") / 1e6;
-    readings.core_hz = read_labelled(sensors, "freq", "sclk");
-    readings.memory_hz = read_labelled(sensors, "freq", "mclk");
+    readings.core_hz = read_hertz(sensors, "sclk");
+    readings.memory_hz = read_hertz(sensors, "mclk");
     readings.free_bytes = read_number(hwmon->card, "mem_info_vram_total") -
                           read_number(hwmon->card, "mem_info_vram_used");
     return readings;
+}
+
+/* The firmware throttles at "crit" and cuts the power at "emergency", which some put lower. */
+adit_temperatures adit_hwmon_ceilings(const adit_hwmon *hwmon)
+{
+    adit_temperatures ceilings;
+    for (adit_part part = 0; part < ADIT_PARTS; part++) {
+        const double crit = read_celsius(hwmon->sensors, part, "crit");
+        const double emergency = read_celsius(hwmon->sensors, part, "emergency");
+        ceilings.of[part] =
+            fmin(adit_credible_ceiling(part, crit), adit_credible_ceiling(part, emergency) - 5);
+    }
+    return ceilings;
 }

@@ -14,4 +14,7 @@ void adit_hwmon_close(adit_hwmon *hwmon);
 
 adit_readings adit_hwmon_read(const adit_hwmon *hwmon);
 
+/* See heat_limits.h. */
+adit_temperatures adit_hwmon_ceilings(const adit_hwmon *hwmon);
+
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/dynlib.h"
+#include "device/heat_limits.h"
 
 /* NVML's types and constants. Every function returns 0 on success. */
 
@@ -17,6 +18,12 @@ enum {
     SENSOR_CORE = 0,
     FIELD_MEMORY_TEMPERATURE = 82,
     TEMPERATURE_VERSION = 0x0100000c,
+
+    THRESHOLD_SHUTDOWN = 0,
+    THRESHOLD_SLOWDOWN = 1, /* the hardware's emergency brake */
+    THRESHOLD_MEMORY_MAX = 2,
+    THRESHOLD_CORE_MAX = 3, /* "maximum operating": the driver lowers the clocks to stay here */
+    THRESHOLD_TARGET = 5,   /* "current acoustic": a GeForce boosts until it is this warm */
 
     REASON_POWER_CAP = 0x4,
     REASON_HARDWARE = 0x8,
@@ -62,7 +69,7 @@ struct adit_nvml {
 
     /* Any of these may be NULL. */
     int (*temperature)(void *card, nvml_temperature *temperature);
-    get_uint_of *old_temperature, *clock;
+    get_uint_of *old_temperature, *threshold, *clock;
     get_uint *milliwatts, *fan_percent;
     get_wide *millijoules, *reasons, *old_reasons;
     int (*memory)(void *card, nvml_memory *memory);
@@ -76,6 +83,7 @@ static const adit_symbol symbols[] = {
     {"nvmlDeviceGetHandleByPciBusId_v2", offsetof(adit_nvml, find), false},
     {"nvmlDeviceGetTemperatureV", offsetof(adit_nvml, temperature), true},
     {"nvmlDeviceGetTemperature", offsetof(adit_nvml, old_temperature), true},
+    {"nvmlDeviceGetTemperatureThreshold", offsetof(adit_nvml, threshold), true},
     {"nvmlDeviceGetClockInfo", offsetof(adit_nvml, clock), true},
     {"nvmlDeviceGetPowerUsage", offsetof(adit_nvml, milliwatts), true},
     {"nvmlDeviceGetFanSpeed", offsetof(adit_nvml, fan_percent), true},
@@ -199,6 +207,7 @@ adit_readings adit_nvml_read(const adit_nvml *nvml)
         read_uint(nvml, nvml->fan_percent) / 100; /* as requested, so perhaps over 1 */
     return (adit_readings){
         .core_celsius = core_celsius(nvml),
+        .junction_celsius = NAN,
         .memory_celsius = memory_celsius(nvml),
         .fan = fan > 1 ? 1 : fan,
         .watts = read_uint(nvml, nvml->milliwatts) / 1e3,
@@ -210,4 +219,29 @@ adit_readings adit_nvml_read(const adit_nvml *nvml)
         .ecc_uncorrected = ecc_errors(nvml, ECC_UNCORRECTED),
         .throttle = throttle(nvml),
     };
+}
+
+static double core_threshold(const adit_nvml *nvml, int kind)
+{
+    return adit_credible_ceiling(ADIT_PART_CORE, read_uint_of(nvml, nvml->threshold, kind));
+}
+
+/* The maximum operating temperature, and never more than the brake's. Laptops and cards without a
+ * fan work at that maximum all day; one that lies far below the brake, or at the card's own target,
+ * is of that kind and is raised. fmin() and fmax() pass over what is unknown. */
+static double core_ceiling(const adit_nvml *nvml)
+{
+    const double brake = fmin(core_threshold(nvml, THRESHOLD_SLOWDOWN),
+                              core_threshold(nvml, THRESHOLD_SHUTDOWN) - 3);
+    const double most = core_threshold(nvml, THRESHOLD_CORE_MAX);
+    if (isnan(most))
+        return brake;
+    const double clear_of_normal = fmax(brake - 5, core_threshold(nvml, THRESHOLD_TARGET) + 4);
+    return fmin(fmax(most, clear_of_normal), brake);
+}
+
+adit_temperatures adit_nvml_ceilings(const adit_nvml *nvml)
+{
+    return (adit_temperatures){
+        {core_ceiling(nvml), NAN, read_uint_of(nvml, nvml->threshold, THRESHOLD_MEMORY_MAX)}};
 }

@@ -14,4 +14,7 @@ void adit_nvml_close(adit_nvml *nvml);
 
 adit_readings adit_nvml_read(const adit_nvml *nvml);
 
+/* See heat_limits.h. */
+adit_temperatures adit_nvml_ceilings(const adit_nvml *nvml);
+
 #endif

@@ -15,6 +15,7 @@ enum {
 
 typedef struct choice {
     const adit_rig *rig;
+    adit_device_list *chosen;
     const adit_device_info *by_index[ADIT_MAX_DEVICES];
 } choice;
 
@@ -46,25 +47,27 @@ static void take_default(choice *c)
         take_kind(c, ADIT_CPU, false);
 }
 
-static bool take_api(choice *c, adit_api api, adit_error *err)
+static void note_missing(adit_missing_devices *missing, const char *name)
 {
-    if (take_kind(c, api, true) || take_kind(c, api, false))
-        return true;
-    bool explained = api != ADIT_CPU && c->rig->absent[api].code != ADIT_E_NONE;
-    return adit_fail(err, ADIT_E_UNAVAILABLE, "-d %s: no such device%s%s", adit_api_name(api),
-                     explained ? ": " : "", explained ? c->rig->absent[api].message : "");
+    for (size_t i = 0; i < missing->count; i++)
+        if (strcmp(missing->names[i].text, name) == 0)
+            return;
+    if (missing->count < ADIT_COUNT(missing->names))
+        snprintf(missing->names[missing->count++].text, sizeof(adit_label), "%s", name);
 }
 
-static bool fail_absent(const adit_device_list *list, const char *item, adit_error *err)
+static adit_label index_text(unsigned index)
 {
-    char labels[768] = "";
-    size_t used = 0;
-    for (size_t i = 0; i < list->count && used < sizeof labels; i++)
-        if (i == 0 || list->at[i].index != list->at[i - 1].index)
-            used += (size_t)snprintf(labels + used, sizeof labels - used, "%s%s", i ? ", " : "",
-                                     list->at[i].label);
-    return adit_fail(err, ADIT_E_INPUT, "-d %s: no such device; 'adit devices' lists %s", item,
-                     labels);
+    adit_label label;
+    snprintf(label.text, sizeof label.text, "%u", index);
+    return label;
+}
+
+static void take_api(choice *c, adit_api api)
+{
+    c->chosen->cpu_named |= api == ADIT_CPU;
+    if (!take_kind(c, api, true) && !take_kind(c, api, false))
+        note_missing(&c->chosen->missing, adit_api_name(api));
 }
 
 static bool read_hex(uint32_t *value, const char **text)
@@ -97,6 +100,11 @@ static bool parse_pci(adit_pci *pci, const char *text)
     return (!skip(&text, '.') || read_hex(&pci->function, &text)) && *text == '\0';
 }
 
+static bool can_exist(const adit_pci *pci)
+{
+    return pci->bus <= 0xff && pci->device <= 0x1f && pci->function <= 7;
+}
+
 static bool same_pci(const adit_pci *a, const adit_pci *b)
 {
     return a->known && b->known && a->domain == b->domain && a->bus == b->bus &&
@@ -105,25 +113,37 @@ static bool same_pci(const adit_pci *a, const adit_pci *b)
 
 static bool take_item(choice *c, const char *item, adit_error *err)
 {
-    for (adit_api api = ADIT_CUDA; api <= ADIT_CPU; api++)
-        if (strcasecmp(item, adit_api_name(api)) == 0)
-            return take_api(c, api, err);
+    for (adit_api api = ADIT_CUDA; api <= ADIT_CPU; api++) {
+        if (strcasecmp(item, adit_api_name(api)) == 0) {
+            take_api(c, api);
+            return true;
+        }
+    }
 
     adit_pci pci;
     bool is_index = item[strspn(item, "0123456789")] == '\0';
     if (!is_index && !parse_pci(&pci, item))
         return adit_fail(err, ADIT_E_INPUT, "-d: '%s' does not name a device; " SYNTAX, item);
+    const unsigned long long index = is_index ? strtoull(item, NULL, 10) : 0;
+    if (is_index ? index >= ADIT_MAX_DEVICES : !can_exist(&pci))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "-d %s: no such device can exist; indexes end at %d, and PCI addresses "
+                         "at ff:1f.7",
+                         item, ADIT_MAX_DEVICES - 1);
 
     const adit_device_list *list = &c->rig->devices;
     bool found = false;
     for (size_t i = 0; i < list->count; i++) {
         const adit_device_info *info = &list->at[i];
-        if (is_index ? strtoull(item, NULL, 10) == info->index : same_pci(&pci, &info->pci)) {
+        if (is_index ? index == info->index : same_pci(&pci, &info->pci)) {
             take(c, info);
             found = true;
         }
     }
-    return found || fail_absent(list, item, err);
+    if (!found)
+        note_missing(&c->chosen->missing,
+                     (is_index ? index_text((unsigned)index) : adit_pci_text(pci)).text);
+    return true;
 }
 
 /* Copies text[0, length) without the spaces around it. What is too long ends in "...", and so
@@ -158,8 +178,9 @@ static bool take_list(choice *c, const char *text, adit_error *err)
 bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *selection,
                      unsigned threads, adit_error *err)
 {
-    choice c = {.rig = rig};
-    chosen->count = 0;
+    choice c = {.rig = rig, .chosen = chosen};
+    chosen->count = chosen->missing.count = 0;
+    chosen->cpu_named = false;
     if (!selection)
         take_default(&c);
     else if (!take_list(&c, selection, err))
@@ -169,11 +190,25 @@ bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *
         if (c.by_index[i])
             chosen->at[chosen->count++] = *c.by_index[i];
     if (chosen->count == 0)
-        return adit_fail(err, ADIT_E_UNAVAILABLE, "no device was found");
+        return adit_rig_all_found(chosen, rig, err) &&
+               adit_fail(err, ADIT_E_UNAVAILABLE, "no device was found");
 
     adit_device_info *last = &chosen->at[chosen->count - 1];
     uint32_t others = (uint32_t)chosen->count - 1;
     if (last->api == ADIT_CPU)
         last->units = threads ? threads : last->units > others ? last->units - others : 1;
     return true;
+}
+
+bool adit_rig_spare_cpu(adit_device_list *chosen, const adit_rig *rig, bool by_default,
+                        adit_error *err)
+{
+    const adit_device_info *last = &chosen->at[chosen->count - 1];
+    if (last->api != ADIT_CPU || chosen->cpu_named)
+        return true;
+    chosen->count--;
+    if (by_default)
+        return adit_rig_fail_no_gpu(rig, err);
+    note_missing(&chosen->missing, index_text(last->index).text);
+    return chosen->count > 0 || adit_rig_all_found(chosen, rig, err);
 }

@@ -208,6 +208,17 @@ void adit_account_sample(adit_account *account, double now)
     }
 }
 
+size_t adit_account_blocks_waiting(const adit_account *account)
+{
+    const adit_source *source = account->source;
+    adit_source_status statuses[ADIT_MAX_ENDPOINTS];
+    const size_t count = source ? source->ops->status(source, statuses, ADIT_MAX_ENDPOINTS) : 0;
+    size_t waiting = 0;
+    for (size_t i = 0; i < count; i++)
+        waiting += statuses[i].blocks_waiting;
+    return waiting;
+}
+
 void adit_account_close_source(adit_account *account)
 {
     adit_source *source = account->source;

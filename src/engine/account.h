@@ -44,6 +44,9 @@ void adit_account_deliver(adit_account *account, const adit_lane_finding *findin
 /* Call it a few times a second, for the rates. */
 void adit_account_sample(adit_account *account, double now);
 
+/* How many found blocks its nodes have yet to take or refuse. */
+size_t adit_account_blocks_waiting(const adit_account *account);
+
 /* Brings in the verdicts that are still owed. */
 void adit_account_close_source(adit_account *account);
 

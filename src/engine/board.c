@@ -38,7 +38,7 @@ struct adit_board {
     bool stopping, abandoned;
     adit_posting work[ADIT_MAX_COINS];
     adit_ledger ledgers[ADIT_MAX_COINS];
-    bool enabled[ADIT_MAX_DEVICES], hot[ADIT_MAX_DEVICES];
+    bool enabled[ADIT_MAX_DEVICES];
     adit_station stations[ADIT_MAX_DEVICES];
     size_t oldest_finding, finding_count;
     adit_lane_finding findings[MAX_FINDINGS];
@@ -240,7 +240,7 @@ void adit_board_exchange(adit_board *board, adit_orders *orders, size_t device,
     *orders = (adit_orders){.revision = board->revision,
                             .stopping = board->stopping,
                             .enabled = board->enabled[device],
-                            .hot = board->hot[device]};
+                            .hot = board->stations[device].heat.hot};
     for (size_t i = 0; i < ADIT_MAX_COINS; i++) {
         orders->work[i] = board->work[i];
         adit_job_hold(orders->work[i].job);
@@ -328,11 +328,11 @@ void adit_board_release_device(adit_board *board, size_t device)
 }
 
 void adit_board_set_readings(adit_board *board, size_t device, const adit_readings *readings,
-                             bool hot)
+                             const adit_heat_verdict *heat)
 {
     lock(board);
     board->stations[device].readings = *readings;
     board->stations[device].read_at = adit_now();
-    board->hot[device] = hot;
+    board->stations[device].heat = *heat;
     unlock(board);
 }

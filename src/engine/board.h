@@ -41,13 +41,20 @@ typedef struct adit_device_report {
     adit_lane_report lanes[ADIT_MAX_COINS];
 } adit_device_report;
 
+typedef struct adit_heat_verdict {
+    bool hot;
+    bool blind;               /* a hot part cannot be read, so the pause has no end in sight */
+    adit_temperatures limits; /* those in force: NAN for a part that has none, or no reading */
+} adit_heat_verdict;
+
 /* What is known of a device. */
 typedef struct adit_station {
     adit_device_report report;
     adit_error failure; /* ADIT_E_NONE, or why its thread has given up */
     bool released;      /* its thread has let go of it since it was last enabled */
     adit_readings readings;
-    double read_at;
+    adit_heat_verdict heat;
+    double read_at; /* 0 before the first readings */
 } adit_station;
 
 /* A confirmed solution, or word that its job has no nonces left. It holds the job. */
@@ -124,6 +131,6 @@ void adit_board_fail(adit_board *board, size_t device, const adit_error *failure
 void adit_board_release_device(adit_board *board, size_t device);
 
 void adit_board_set_readings(adit_board *board, size_t device, const adit_readings *readings,
-                             bool hot);
+                             const adit_heat_verdict *heat);
 
 #endif

@@ -16,6 +16,7 @@
 #define TICK_SECONDS 0.1
 #define STATUS_SECONDS 5.0
 #define STOP_SECONDS 0.6
+#define BLOCK_SECONDS 10.0 /* on stopping, for a block that its node has yet to take */
 #define STALE_READING_SECONDS 10.0
 
 enum {
@@ -37,6 +38,7 @@ struct adit_engine {
     double pinged_at, status_at;
 
     double opened_at, ticked_at, stopped_at;
+    bool hurried;
 };
 
 /* Returns false once there are none left. */
@@ -99,7 +101,7 @@ static void send_status(adit_engine *engine)
                  (uintmax_t)coin->total.shares[ADIT_ACCEPTED]);
     }
     adit_notify(&engine->notifier, "STATUS=%zu of %zu devices mining%s%s", mining,
-                snapshot.device_count, coins[0], coins[1]);
+                snapshot.device_count + snapshot.missing.count, coins[0], coins[1]);
 }
 
 static void inform_supervisor(adit_engine *engine, double now)
@@ -129,6 +131,8 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
 {
     (void)fd, (void)events;
     adit_engine *engine = context;
+    if (engine->stopped_at > 0 || engine->failure.code != ADIT_E_NONE)
+        return;
     const double now = adit_now();
 
     /* Time in which the whole process stood still, under Ctrl+Z say, is no device's fault. */
@@ -142,7 +146,6 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
         inform_supervisor(engine, now);
         return;
     }
-    event_del(engine->tick);
     event_base_loopbreak(engine->loop);
 }
 
@@ -235,7 +238,8 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)
 {
     const double now = engine->stopped_at > 0 ? engine->stopped_at : adit_now();
     snapshot->uptime = now - engine->opened_at;
-    snapshot->healthy = adit_watchdog_healthy(&engine->watchdog);
+    snapshot->missing = engine->setup->devices.missing;
+    snapshot->healthy = adit_watchdog_healthy(&engine->watchdog) && snapshot->missing.count == 0;
     snapshot->coin_count = engine->setup->settings.coin_count;
     snapshot->device_count = engine->setup->devices.count;
 
@@ -248,7 +252,9 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)
             .state = adit_watchdog_state(&engine->watchdog, i, station.report.state),
             .progress = station.report.progress,
             .restarts = engine->watchdog.watches[i].restarts,
-            .readings = fresh ? station.readings : adit_no_readings()};
+            .readings = fresh ? station.readings : adit_no_readings(),
+            .heat_limits = fresh ? station.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
+        snapshot->healthy &= !station.heat.hot || (fresh && !station.heat.blind);
     }
     for (size_t i = 0; i < snapshot->coin_count; i++) {
         adit_account_describe(&engine->accounts[i], snapshot, now);
@@ -273,6 +279,37 @@ static void wind_down(adit_engine *engine)
     }
 }
 
+static size_t blocks_waiting(const adit_engine *engine)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < ADIT_MAX_COINS; i++)
+        count += adit_account_blocks_waiting(&engine->accounts[i]);
+    return count;
+}
+
+/* Runs the loop, so that the sources go on offering the blocks that their nodes have yet to take.
+ */
+static void see_blocks_off(adit_engine *engine)
+{
+    const size_t waiting = blocks_waiting(engine);
+    if (waiting == 0 || engine->hurried)
+        return;
+    adit_log_line(engine->setup->log, ADIT_LOG_WARNING,
+                  "%zu found %s waiting for the node: offering %s for up to %.0f s; a second "
+                  "signal (Ctrl+C) leaves at once",
+                  waiting, waiting == 1 ? "block is" : "blocks are", waiting == 1 ? "it" : "them",
+                  BLOCK_SECONDS);
+    adit_notify(&engine->notifier, "EXTEND_TIMEOUT_USEC=%.0f", 1.5e6 * BLOCK_SECONDS);
+    const double deadline = engine->stopped_at + BLOCK_SECONDS;
+    while (!engine->hurried && blocks_waiting(engine) > 0 && adit_now() < deadline)
+        event_base_loop(engine->loop, EVLOOP_ONCE); /* the tick bounds each turn */
+}
+
+void adit_engine_hurry(adit_engine *engine)
+{
+    engine->hurried = true;
+}
+
 bool adit_engine_stop(adit_engine *engine)
 {
     if (engine->stopped_at == 0) {
@@ -281,11 +318,12 @@ bool adit_engine_stop(adit_engine *engine)
         adit_board_stop(engine->board);
         if (engine->bell)
             event_free(engine->bell);
-        if (engine->tick)
-            event_free(engine->tick);
         for (size_t i = 0; i < ADIT_MAX_COINS; i++)
             engine->accounts[i].closing = true;
         wind_down(engine);
+        see_blocks_off(engine);
+        if (engine->tick)
+            event_free(engine->tick);
         for (size_t i = 0; i < ADIT_MAX_COINS; i++)
             adit_account_close_source(&engine->accounts[i]);
     }

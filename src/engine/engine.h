@@ -29,12 +29,16 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot);
  * The caller reports it. */
 const adit_error *adit_engine_failure(const adit_engine *engine);
 
-/* Stops the devices, submits their last solutions and closes the sources, all within 0.7 s. It runs
- * the loop while verdicts are owed, so do not call it from inside the loop.
+/* Stops the devices, submits their last solutions and closes the sources, all within 0.7 s, or
+ * 10 s while a block waits for its node. It runs the loop while verdicts are owed, so do not call
+ * it from inside the loop.
  *
  * Returns false if a thread had to be left inside a driver. That thread may yet write to the log,
  * so the caller must then flush the log but not free it, and leave with _exit(). */
 bool adit_engine_stop(adit_engine *engine);
+
+/* Ends the stop's wait for blocks, or forgoes it. This may be called from inside the loop. */
+void adit_engine_hurry(adit_engine *engine);
 
 /* Stops first if need be. Accepts NULL. */
 void adit_engine_close(adit_engine *engine);

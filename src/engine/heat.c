@@ -1,60 +1,131 @@
 #include "engine/heat.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "device/heat_limits.h"
 
 #define READ_SECONDS 1.0
+#define RETRY_SECONDS 10.0 /* to open sensors that were not there */
 
-/* The core or the memory. */
-typedef struct part {
-    const char *name;
-    adit_heat_limit limit;
-    bool hot, unreadable;
-} part;
-
-static double resume_at(adit_heat_limit limit)
+void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults)
 {
-    return limit.resume > 0 ? limit.resume : limit.pause - 10;
+    for (adit_part part = 0; part < ADIT_PARTS; part++) {
+        const adit_heat_limit asked = guard->asked[part];
+        const double pause = asked.pause < 0   ? NAN
+                             : asked.pause > 0 ? asked.pause
+                                               : defaults.of[part];
+        const bool resume_fits = asked.resume > 0 && asked.resume < pause;
+        guard->limits[part] = (adit_heat_limit){
+            .pause = pause, .resume = resume_fits ? asked.resume : pause - ADIT_COOLING};
+    }
 }
 
-bool adit_too_hot(bool was_hot, double celsius, adit_heat_limit limit)
+/* Few cards have every sensor, so one that was never there matters only if the owner counts on it.
+ */
+static void note_unreadable(adit_heat_guard *guard, adit_part part)
 {
-    if (limit.pause <= 0 || isnan(celsius))
-        return was_hot;
-    return celsius >= limit.pause || (was_hot && celsius > resume_at(limit));
+    if (!guard->unreadable[part] && (guard->seen[part] || guard->asked[part].pause > 0))
+        adit_log_line(guard->log, ADIT_LOG_WARNING, "%s: the %s temperature cannot be read, so %s",
+                      guard->info->label, adit_part_name(part),
+                      guard->hot[part] ? "the pause goes on" : "its limit has no effect");
+    guard->unreadable[part] = true;
 }
 
-static void watch(part *p, double celsius, adit_log *log, const char *label)
+static void watch(adit_heat_guard *guard, adit_part part, double celsius)
 {
-    if (p->limit.pause <= 0)
-        return;
-    if (isnan(celsius) && !p->unreadable)
-        adit_log_line(log, ADIT_LOG_WARNING, "%s: the %s temperature cannot be read, so %s", label,
-                      p->name, p->hot ? "the pause goes on" : "its limit has no effect");
-    p->unreadable = isnan(celsius);
+    const adit_heat_limit limit = guard->limits[part];
+    const char *label = guard->info->label, *name = adit_part_name(part);
+    guard->seen[part] = true;
+    guard->unreadable[part] = false;
+    if (!guard->hot[part] && celsius >= limit.pause) {
+        guard->hot[part] = true;
+        adit_log_line(guard->log, ADIT_LOG_WARNING,
+                      "%s: %s at %.0f °C; paused until it is down to %.0f °C%s", label, name,
+                      celsius, limit.resume,
+                      guard->asked[part].pause > 0 ? "" : "; check its fan and airflow");
+    } else if (guard->hot[part] && celsius <= limit.resume) {
+        guard->hot[part] = false;
+        adit_log_line(guard->log, ADIT_LOG_INFO, "%s: %s has cooled to %.0f °C", label, name,
+                      celsius);
+    }
+}
 
-    const bool was_hot = p->hot;
-    p->hot = adit_too_hot(was_hot, celsius, p->limit);
-    if (p->hot && !was_hot)
-        adit_log_line(log, ADIT_LOG_WARNING,
-                      "%s: %s at %.0f °C; paused until it is down to %.0f °C", label, p->name,
-                      celsius, resume_at(p->limit));
-    if (was_hot && !p->hot)
-        adit_log_line(log, ADIT_LOG_INFO, "%s: %s has cooled to %.0f °C", label, p->name, celsius);
+/* Says which limits are in force, once there is a temperature to hold against them. */
+static void introduce(adit_heat_guard *guard, adit_temperatures now)
+{
+    char list[100] = "";
+    for (adit_part part = 0; part < ADIT_PARTS; part++) {
+        const size_t used = strlen(list);
+        if (!isnan(now.of[part]) && !isnan(guard->limits[part].pause))
+            snprintf(list + used, sizeof list - used, "%s%s %.0f °C", used ? ", " : "",
+                     adit_part_name(part), guard->limits[part].pause);
+    }
+    guard->introduced = *list;
+    if (*list)
+        adit_log_line(guard->log, ADIT_LOG_INFO, "%s: heat limits: %s", guard->info->label, list);
+}
+
+adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now)
+{
+    if (!guard->introduced)
+        introduce(guard, now);
+    adit_heat_verdict verdict = {.hot = false};
+    for (adit_part part = 0; part < ADIT_PARTS; part++) {
+        const double pause = guard->limits[part].pause;
+        if (!isnan(pause) && isnan(now.of[part]))
+            note_unreadable(guard, part);
+        else if (!isnan(pause))
+            watch(guard, part, now.of[part]);
+        verdict.hot |= guard->hot[part];
+        verdict.blind |= guard->hot[part] && guard->unreadable[part];
+        verdict.limits.of[part] = isnan(now.of[part]) ? NAN : pause;
+    }
+    return verdict;
+}
+
+static void report(adit_board *board, size_t device, adit_heat_guard *guard, adit_sensors *sensors)
+{
+    const adit_readings readings = adit_sensors_read(sensors);
+    const adit_heat_verdict verdict = adit_heat_judge(guard, adit_temperatures_of(&readings));
+    adit_board_set_readings(board, device, &readings, &verdict);
+}
+
+/* NULL if the device can have no sensors, or the engine stops before they appear. */
+static adit_sensors *await_sensors(adit_board *board, size_t device, adit_heat_guard *guard)
+{
+    const adit_device_info *info = guard->info;
+    adit_sensors *sensors = adit_sensors_open(info);
+    if (sensors)
+        return sensors;
+    adit_heat_set_limits(guard, adit_sensors_limits(NULL));
+    report(board, device, guard, NULL);
+    if (info->is_gpu && guard->asked[ADIT_PART_CORE].pause == 0)
+        adit_log_line(guard->log, ADIT_LOG_WARNING,
+                      "%s: neither NVML nor hwmon gives its temperatures, so only its firmware "
+                      "guards it from heat",
+                      info->label);
+    while (!sensors && info->pci.known && adit_board_rest(board, RETRY_SECONDS))
+        sensors = adit_sensors_open(info);
+    return sensors;
 }
 
 void adit_heat_main(adit_board *board, size_t device)
 {
     const adit_setup *setup = adit_board_setup(board);
-    const adit_device_info *info = &setup->devices.at[device];
-    part core = {.name = "core", .limit = setup->settings.core_heat};
-    part memory = {.name = "memory", .limit = setup->settings.memory_heat};
+    const adit_engine_settings *settings = &setup->settings;
+    adit_heat_guard guard = {
+        .log = setup->log,
+        .info = &setup->devices.at[device],
+        .asked = {settings->core_heat, settings->junction_heat, settings->memory_heat}};
 
-    adit_sensors *sensors = adit_sensors_open(info);
-    do {
-        const adit_readings readings = adit_sensors_read(sensors);
-        watch(&core, readings.core_celsius, setup->log, info->label);
-        watch(&memory, readings.memory_celsius, setup->log, info->label);
-        adit_board_set_readings(board, device, &readings, core.hot || memory.hot);
-    } while (sensors && adit_board_rest(board, READ_SECONDS));
+    adit_sensors *sensors = await_sensors(board, device, &guard);
+    if (!sensors)
+        return;
+    adit_heat_set_limits(&guard, adit_sensors_limits(sensors));
+    do
+        report(board, device, &guard, sensors);
+    while (adit_board_rest(board, READ_SECONDS));
     adit_sensors_close(sensors);
 }

@@ -4,8 +4,24 @@
 
 #include "engine/board.h"
 
-/* Whether a part is too hot, given whether it was. Without a reading, it stays as it was. */
-bool adit_too_hot(bool was_hot, double celsius, adit_heat_limit limit);
+/* Judges one device's temperatures, and tells the owner. It starts zeroed, but for the first three,
+ * and needs its limits set. */
+typedef struct adit_heat_guard {
+    adit_log *log;
+    const adit_device_info *info;
+    adit_heat_limit asked[ADIT_PARTS];
+
+    adit_heat_limit limits[ADIT_PARTS]; /* both figures filled in; NAN for none */
+    bool hot[ADIT_PARTS];
+    bool seen[ADIT_PARTS], unreadable[ADIT_PARTS];
+    bool introduced;
+} adit_heat_guard;
+
+/* Lays what was asked over the card's defaults. */
+void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults);
+
+/* Takes in a reading. A part that cannot be read stays as hot as it was. */
+adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now);
 
 /* A sensor thread. Each device has its own, since a dying card can block its readings for ever. */
 void adit_heat_main(adit_board *board, size_t device);

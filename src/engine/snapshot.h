@@ -39,6 +39,7 @@ typedef struct adit_device_snapshot {
     double table_seconds; /* spent waiting for tables */
     uint64_t restarts;
     adit_readings readings;
+    adit_temperatures heat_limits;      /* those in force */
     adit_tally tally[ADIT_MAX_COINS];   /* in the order of adit_snapshot.coins */
     const char *kernel[ADIT_MAX_COINS]; /* static strings; NULL until known */
 } adit_device_snapshot;
@@ -56,10 +57,11 @@ typedef struct adit_coin_snapshot {
 
 typedef struct adit_snapshot {
     double uptime;
-    bool healthy; /* no device has failed or stalled, and every coin has a sound source */
+    bool healthy; /* no device is missing, failed or stalled, and every coin has a sound source */
     size_t coin_count, device_count;
     adit_coin_snapshot coins[ADIT_MAX_COINS];
     adit_device_snapshot devices[ADIT_MAX_DEVICES];
+    adit_missing_devices missing;
 } adit_snapshot;
 
 /* "starting", "idle", "building", "mining", "paused", "recovering" or "failed". */

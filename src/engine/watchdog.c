@@ -46,6 +46,15 @@ static bool any_left(const adit_watchdog *dog)
     return false;
 }
 
+/* The settings are to blame only if no device could work with them; any other failure may pass. */
+static adit_error_code blame(const adit_watchdog *dog)
+{
+    for (size_t i = 0; i < device_count(dog); i++)
+        if (!dog->watches[i].misset)
+            return ADIT_E_DEVICE;
+    return adit_board_setup(dog->board)->devices.missing.count ? ADIT_E_DEVICE : ADIT_E_INPUT;
+}
+
 /* Announces what becomes of a device, or fails if that is the end of mining. */
 static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_error *cause,
                           adit_error *err)
@@ -53,12 +62,12 @@ static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_er
     const adit_setup *setup = adit_board_setup(dog->board);
     const adit_device_watch *watch = &dog->watches[device];
     const char *label = setup->devices.at[device].label;
-    const adit_error_code code = cause->code == ADIT_E_INPUT ? ADIT_E_INPUT : ADIT_E_DEVICE;
     if (setup->settings.watchdog_exit)
-        return adit_fail(err, code, "%s: %s (exiting, as the watchdog is set to)", label,
-                         cause->message);
+        return adit_fail(err, watch->misset ? ADIT_E_INPUT : ADIT_E_DEVICE,
+                         "%s: %s (exiting, as the watchdog is set to)", label, cause->message);
     if (!any_left(dog))
-        return adit_fail(err, code, "%s: %s (no device is left to mine)", label, cause->message);
+        return adit_fail(err, blame(dog), "%s: %s (no device is left to mine)", label,
+                         cause->message);
 
     adit_log_line(setup->log, ADIT_LOG_ERROR, "%s: %s", label, cause->message);
     if (watch->dropped)
@@ -74,6 +83,7 @@ static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause,
     adit_device_watch *watch = &dog->watches[device];
     adit_board_enable(dog->board, device, false);
     enter(watch, ADIT_WATCH_RELEASING);
+    watch->misset = cause->code == ADIT_E_INPUT;
     watch->dropped |= ++watch->strikes > ADIT_MAX_RESTARTS || watch->tests_passed == 0;
     return pass_sentence(dog, device, cause, err);
 }

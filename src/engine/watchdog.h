@@ -23,6 +23,7 @@ typedef struct adit_device_watch {
     adit_watch_phase phase;
     unsigned strikes;
     bool dropped; /* no longer counted on, though still tried now and then */
+    bool misset;  /* its last failure was a setting that it cannot follow */
     uint64_t restarts;
 } adit_device_watch;
 

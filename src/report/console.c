@@ -166,6 +166,9 @@ void adit_console_table(adit_log *log, const adit_snapshot *snapshot)
         if (*blocks.text)
             adit_log_line(log, ADIT_LOG_HEADING, "%s", blocks.text);
     }
+    row missing;
+    if (*adit_missing_text(missing.text, sizeof missing.text, &snapshot->missing))
+        adit_log_line(log, ADIT_LOG_HEADING, "Missing: -d %s", missing.text);
 }
 
 void adit_console_totals(adit_log *log, const adit_snapshot *snapshot)

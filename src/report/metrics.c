@@ -15,9 +15,11 @@ typedef enum metric {
     HEALTHY,
     DEVICE_INFO,
     DEVICE_STATE,
+    DEVICE_MISSING,
     RESTARTS,
     TABLE_SECONDS,
     TEMPERATURE,
+    HEAT_LIMIT,
     FAN,
     POWER,
     ENERGY,
@@ -54,9 +56,11 @@ static const struct {
     [HEALTHY] = {"healthy", "1 if /healthz answers 200."},
     [DEVICE_INFO] = {"device_info", "What and where each device is."},
     [DEVICE_STATE] = {"device_state", "1 for the state that the device is in."},
+    [DEVICE_MISSING] = {"device_missing", "Present, and 1, for what -d names and is not there."},
     [RESTARTS] = {"device_restarts_total", "Times that the watchdog has restarted the device."},
     [TABLE_SECONDS] = {"table_build_seconds_total", "Time that the search has waited for tables."},
     [TEMPERATURE] = {"temperature_celsius", "The card's temperatures."},
+    [HEAT_LIMIT] = {"temperature_limit_celsius", "The temperatures at which the card is paused."},
     [FAN] = {"fan_speed_ratio", "The fan speed that the driver asks for, from 0 to 1."},
     [POWER] = {"power_watts", "The card's power draw."},
     [ENERGY] = {"energy_joules_total", "Energy used since the driver was loaded."},
@@ -143,10 +147,15 @@ static adit_label decimal(size_t value)
     return number;
 }
 
+static void walk_parts(writer *w, metric which, const label *device, adit_temperatures celsius)
+{
+    for (adit_part part = 0; part < ADIT_PARTS; part++)
+        sample(w, which, &(label){device, "sensor", adit_part_name(part)}, celsius.of[part]);
+}
+
 static void walk_readings(writer *w, const label *device, const adit_readings *readings)
 {
-    sample(w, TEMPERATURE, &(label){device, "sensor", "core"}, readings->core_celsius);
-    sample(w, TEMPERATURE, &(label){device, "sensor", "memory"}, readings->memory_celsius);
+    walk_parts(w, TEMPERATURE, device, adit_temperatures_of(readings));
     sample(w, FAN, device, readings->fan);
     sample(w, POWER, device, readings->watts);
     sample(w, ENERGY, device, readings->joules);
@@ -182,6 +191,7 @@ static void walk_device(writer *w, const adit_snapshot *snapshot, const adit_dev
     sample(w, RESTARTS, &device, (double)dev->restarts);
     sample(w, TABLE_SECONDS, &device, dev->table_seconds);
     walk_readings(w, &device, &dev->readings);
+    walk_parts(w, HEAT_LIMIT, &device, dev->heat_limits);
     for (size_t i = 0; i < snapshot->coin_count; i++)
         walk_tally(w, &(label){&device, "algo", snapshot->coins[i].algorithm}, &dev->tally[i]);
 }
@@ -223,6 +233,8 @@ void adit_metrics(struct evbuffer *out, const adit_snapshot *snapshot)
         sample(&w, HEALTHY, NULL, snapshot->healthy);
         for (size_t i = 0; i < snapshot->device_count; i++)
             walk_device(&w, snapshot, &snapshot->devices[i]);
+        for (size_t i = 0; i < snapshot->missing.count; i++)
+            sample(&w, DEVICE_MISSING, &(label){NULL, "name", snapshot->missing.names[i].text}, 1);
         for (size_t i = 0; i < snapshot->coin_count; i++)
             walk_coin(&w, &snapshot->coins[i]);
     }

@@ -97,6 +97,7 @@ static json_t *describe_coin(const adit_coin_snapshot *coin)
 static void put_readings(json_t *object, const adit_readings *readings)
 {
     put_figure(object, "core_celsius", readings->core_celsius);
+    put_figure(object, "junction_celsius", readings->junction_celsius);
     put_figure(object, "memory_celsius", readings->memory_celsius);
     put_figure(object, "fan_ratio", readings->fan);
     put_figure(object, "watts", readings->watts);
@@ -124,6 +125,9 @@ static json_t *describe_device(const adit_snapshot *snapshot, const adit_device_
     put_figure(object, "table_seconds", device->table_seconds);
     put_count(object, "restarts", device->restarts);
     put_readings(object, &device->readings);
+    put_figure(object, "core_limit_celsius", device->heat_limits.of[ADIT_PART_CORE]);
+    put_figure(object, "junction_limit_celsius", device->heat_limits.of[ADIT_PART_JUNCTION]);
+    put_figure(object, "memory_limit_celsius", device->heat_limits.of[ADIT_PART_MEMORY]);
 
     json_t *coins = put_array(object, "coins");
     for (size_t i = 0; i < snapshot->coin_count; i++) {
@@ -148,5 +152,8 @@ json_t *adit_summary(const adit_snapshot *snapshot)
     json_t *devices = put_array(object, "devices");
     for (size_t i = 0; i < snapshot->device_count; i++)
         json_array_append_new(devices, describe_device(snapshot, &snapshot->devices[i]));
+    json_t *missing = put_array(object, "missing_devices");
+    for (size_t i = 0; i < snapshot->missing.count; i++)
+        json_array_append_new(missing, json_string(snapshot->missing.names[i].text));
     return object;
 }

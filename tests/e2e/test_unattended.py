@@ -2,13 +2,17 @@
 
 import contextlib
 import os
+import re
 import signal
+import socket
+import subprocess
 import time
 
 import pytest
 
-from driver import BINARY, wait_until
+from driver import BINARY, need_program, wait_until
 from monitor import Api, Supervisor
+from pool import WALLET
 
 STANDINS = BINARY.parent / "standin"
 LABEL = r"\w+ \d+ \(8a:00\.0\)"
@@ -128,6 +132,68 @@ def test_heat_pauses_a_card_without_alarming_a_watchdog(card, supervisor):
     card.cue("memory", 90)
     api.wait_hashing()
     api.lint_metrics()
+
+
+def test_a_card_rests_below_its_own_limits_by_default(card):
+    card.cue("memory_max", 95)
+    card.cue("core", 90)
+    miner, api = card.start()
+    assert "heat limits: core 91 °C, memory 93 °C" in miner.output
+    limits = [api.device()[f"{part}_limit_celsius"] for part in ("core", "junction", "memory")]
+    assert limits == [91, None, 93]
+
+    card.cue("core", 511)
+    miner.wait_for("core temperature cannot be read, so its limit has no effect")
+    assert "paused" not in miner.output
+    card.cue("core", 91)
+    miner.wait_for("core at 91 °C; paused until it is down to 81 °C; check its fan")
+    api.wait_state("paused")
+    assert api.request("/healthz").status == 200
+
+    card.cue("lost", 1)
+    wait_until(lambda: api.request("/healthz").status == 503, "a pause with no end to be unhealthy")
+    card.cue("core", 81)
+    card.cue("lost", 0)
+    api.wait_state("mining")
+    wait_until(lambda: api.request("/healthz").status == 200)
+
+
+def test_a_soak_rests_a_hot_card(card):
+    card.cue("core", 91)
+    soak = card.adit.start("check", "--only", "hashes", "-d", "8a:00.0", "--duration", 20,
+                           env=card.env)
+    soak.wait_for("rounds 0.*91 C.*resting to cool")
+    soak.stop(signal.SIGKILL)
+
+
+@pytest.mark.gpu
+def test_a_real_cards_limits_lie_just_below_its_own(adit, gpu):
+    """It only reads: the pool is a port of ours that never answers, so there is no work."""
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        miner = adit.start("-a", "autolykos2", "-u", WALLET, "-d", gpu, "--api", 0,
+                           "-o", f"stratum+tcp://127.0.0.1:{mute.getsockname()[1]}")
+        api = Api(miner)
+        wait_until(lambda: api.device()["core_limit_celsius"], "the card's limits")
+        device = api.device()
+        miner.stop()
+    print(miner.output)
+    assert "heat limits: core" in miner.output and "paused" not in miner.output
+    assert device["core_celsius"] < device["core_limit_celsius"]
+    assert 78 <= device["core_limit_celsius"] <= 103
+    if device["memory_celsius"] is not None:
+        assert device["memory_celsius"] < device["memory_limit_celsius"] <= 110
+    if device["backend"] == "cuda":
+        told = subprocess.run([need_program("nvidia-smi"), "-q", "-d", "TEMPERATURE", "-i",
+                               device["pci"]], capture_output=True, text=True).stdout
+        print(told)
+        assert 1 <= slowdown_in(told) - device["core_limit_celsius"] <= 8
+
+
+def slowdown_in(told):
+    """Ada and later cards state it as an offset from a margin to the present temperature."""
+    figures = {name.strip(): int(value) for name, value in re.findall(r"GPU (.*): (-?\d+) C", told)}
+    return figures.get("Slowdown Temp") or (
+        figures["Current Temp"] + figures["T.Limit Temp"] - figures["Slowdown T.Limit Temp"])
 
 
 def test_a_limit_without_a_sensor_is_pointed_out(adit):

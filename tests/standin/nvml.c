@@ -54,6 +54,18 @@ int nvmlDeviceGetTemperatureV(void *card, int32_t fields[3])
     return fields[0] == 0x0100000c && fields[1] == 0 ? status_of(card) : BAD_ARGUMENT;
 }
 
+/* A GeForce RTX 3060 Ti's, unless cued. A negative one is not supported. */
+int nvmlDeviceGetTemperatureThreshold(void *card, int kind, unsigned *celsius)
+{
+    const long thresholds[] = {
+        cue("shutdown", 98), cue("slowdown", 95), cue("memory_max", -1), cue("core_max", 93), 65,
+        cue("target", 83)};
+    if (kind < 0 || kind > 5 || thresholds[kind] < 0)
+        return UNSUPPORTED;
+    *celsius = (unsigned)thresholds[kind];
+    return status_of(card);
+}
+
 int nvmlDeviceGetCurrentClocksEventReasons(void *card, unsigned long long *reasons)
 {
     *reasons = 0x4;

@@ -16,7 +16,9 @@ static void submit(adit_source *source, const adit_solution *solution)
     if (self->solution_count < FAKE_SOLUTIONS)
         self->nonces[self->solution_count] = solution->nonce;
     self->solution_count++;
-    self->listener.verdict(self->listener.context, solution, self->verdict, self->reason, 0.031);
+    adit_solution judged = *solution;
+    judged.is_block = self->finds_blocks;
+    self->listener.verdict(self->listener.context, &judged, self->verdict, self->reason, 0.031);
 }
 
 static void exhausted(adit_source *source, const adit_job *job)
@@ -31,7 +33,8 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
 {
     (void)room;
     const fake_source *self = (const fake_source *)source;
-    *statuses = (adit_source_status){.name = "fake", .connected = !self->disconnected};
+    *statuses = (adit_source_status){
+        .name = "fake", .connected = !self->disconnected, .blocks_waiting = self->blocks_waiting};
     return 1;
 }
 

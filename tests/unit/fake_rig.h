@@ -17,7 +17,8 @@ typedef struct fake_source {
     adit_listener listener;
     adit_verdict verdict; /* for every solution, given at once */
     const char *reason;
-    bool disconnected;
+    bool disconnected, finds_blocks;
+    size_t blocks_waiting;
     size_t exhaustions, solutions_when_exhausted;
     size_t solution_count;
     uint64_t nonces[FAKE_SOLUTIONS]; /* the first so many */

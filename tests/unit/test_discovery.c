@@ -75,7 +75,7 @@ static void cards_are_numbered_once_in_pci_order(void **state)
     make_mixed_rig();
     assert_string_equal(summary(&rig.devices), "0:cuda1 0:opencl3 1:opencl5 1:opencl6 2:cuda0 "
                                                "2:opencl4 3:opencl2 4:opencl1 5:opencl0 6:cpu0");
-    assert_refused("7", ADIT_E_INPUT,
+    assert_refused("7", ADIT_E_UNAVAILABLE,
                    "GPU 0 (01:00.0), GPU 1 (0a:00.0), GPU 2 (81:00.0), GPU 3 (10000:00:00.0), "
                    "GPU 4, CPU 5 (OpenCL), CPU 6");
 }
@@ -112,7 +112,7 @@ static void selections_choose_without_renumbering(void **state)
         assert_string_equal(choose(cases[i][0]), cases[i][1]);
 }
 
-static void without_a_gpu_the_cpu_mines_and_pocl_only_if_named(void **state)
+static void without_a_gpu_the_cpu_is_chosen_and_pocl_only_if_named(void **state)
 {
     (void)state;
     make_rig((adit_device_info[]){cpu, pocl}, 2);
@@ -120,7 +120,57 @@ static void without_a_gpu_the_cpu_mines_and_pocl_only_if_named(void **state)
     assert_string_equal(choose(NULL), "1:cpu0");
     assert_string_equal(choose("opencl"), "0:opencl0");
     assert_string_equal(choose("cpu,opencl"), "0:opencl0 1:cpu0");
-    assert_refused("cpu,cuda", ADIT_E_UNAVAILABLE, "the driver is too old");
+    assert_refused("cuda", ADIT_E_UNAVAILABLE, "the driver is too old");
+    assert_refused("01:00.0", ADIT_E_UNAVAILABLE, "the driver is too old");
+}
+
+static const char *missing(void)
+{
+    static char text[100];
+    return adit_missing_text(text, sizeof text, &chosen.missing);
+}
+
+static void what_is_missing_is_noted_once_and_the_rest_is_chosen(void **state)
+{
+    (void)state;
+    make_mixed_rig();
+    assert_string_equal(choose("0B:00,01:00.0,9,0000:0b:00.0,09"), "0:cuda1");
+    assert_string_equal(missing(), "0b:00.0,9");
+    assert_false(adit_rig_all_found(&chosen, &rig, &err));
+    assert_string_equal(choose("0"), "0:cuda1");
+    assert_true(adit_rig_all_found(&chosen, &rig, &err));
+
+    make_rig((adit_device_info[]){cpu, CARD(ADIT_OPENCL, 0, true, 0, 0x0a, 0, 0)}, 2);
+    assert_string_equal(choose("cuda,opencl"), "0:opencl0");
+    assert_string_equal(missing(), "cuda");
+}
+
+static const char *choose_for_pay(const char *selection)
+{
+    choose(selection);
+    if (adit_rig_spare_cpu(&chosen, &rig, !selection, &err))
+        return summary(&chosen);
+    assert_int_equal(err.code, ADIT_E_UNAVAILABLE);
+    return err.message;
+}
+
+static void mining_takes_the_cpu_only_by_name(void **state)
+{
+    (void)state;
+    make_rig((adit_device_info[]){cpu, CARD(ADIT_CUDA, 0, true, 0, 1, 0, 0)}, 2);
+    assert_string_equal(choose_for_pay(NULL), "0:cuda0");
+    assert_string_equal(choose_for_pay("0,cpu"), "0:cuda0 1:cpu0");
+    assert_string_equal(choose_for_pay("0,1"), "0:cuda0"); /* the second card has gone */
+    assert_string_equal(missing(), "1");
+    assert_non_null(strstr(choose_for_pay("1"), "-d cpu does"));
+
+    make_rig((adit_device_info[]){cpu, pocl}, 2);
+    adit_error_set(&rig.absent[ADIT_CUDA], ADIT_E_UNAVAILABLE, "the driver is too old");
+    assert_string_equal(choose_for_pay(NULL),
+                        "no GPU was found; cuda: the driver is too old; opencl: its drivers offer "
+                        "only the processor, so install the card's own; to mine on the processor, "
+                        "far more slowly, say -d cpu");
+    assert_string_equal(choose_for_pay("cpu"), "1:cpu0");
 }
 
 static void bad_selections_are_explained(void **state)
@@ -135,10 +185,13 @@ static void bad_selections_are_explained(void **state)
                                             "0x1:0", "1:2:3:4", "01:00.0x", "100000001:00"};
     for (size_t i = 0; i < ADIT_COUNT(malformed); i++)
         assert_refused(malformed[i], ADIT_E_INPUT, "does not name a device; give indexes");
-    static const char *const absent[] = {"02:00.0", "01:00.1", "1:01:00.0", "4294967296",
-                                         "18446744073709551616"};
+    static const char *const absent[] = {"02:00.0", "01:00.1", "1:01:00.0", "63"};
     for (size_t i = 0; i < ADIT_COUNT(absent); i++)
-        assert_refused(absent[i], ADIT_E_INPUT, "no such device");
+        assert_refused(absent[i], ADIT_E_UNAVAILABLE, "no such device");
+    static const char *const impossible[] = {"0,64",     "4294967296", "18446744073709551616",
+                                             "101:00.0", "01:20.0",    "01:00.8"};
+    for (size_t i = 0; i < ADIT_COUNT(impossible); i++)
+        assert_refused(impossible[i], ADIT_E_INPUT, "no such device can exist");
     assert_refused("0000000000000000000000000000000000000001", ADIT_E_INPUT, "...' does not name");
     assert_refused("\033[2J", ADIT_E_INPUT, "'?[2J'");
 }
@@ -169,7 +222,7 @@ static void a_full_rig_is_listed_within_the_message(void **state)
     devices[0] = cpu;
     make_rig(devices, ADIT_MAX_DEVICES);
     assert_string_equal(choose("0,63"), "0:cuda63 63:cpu0");
-    assert_refused("64", ADIT_E_INPUT, "GPU 0 (ffffffff:c0:1f.7)");
+    assert_refused("01:00.0", ADIT_E_UNAVAILABLE, "GPU 0 (ffffffff:c0:1f.7)");
 }
 
 static void this_machines_cpu_comes_last_and_keeps_to_its_affinity(void **state)
@@ -191,7 +244,9 @@ int main(void)
         cmocka_unit_test(cards_are_numbered_once_in_pci_order),
         cmocka_unit_test(cards_without_an_address_and_partitions_stay_apart),
         cmocka_unit_test(selections_choose_without_renumbering),
-        cmocka_unit_test(without_a_gpu_the_cpu_mines_and_pocl_only_if_named),
+        cmocka_unit_test(without_a_gpu_the_cpu_is_chosen_and_pocl_only_if_named),
+        cmocka_unit_test(what_is_missing_is_noted_once_and_the_rest_is_chosen),
+        cmocka_unit_test(mining_takes_the_cpu_only_by_name),
         cmocka_unit_test(bad_selections_are_explained),
         cmocka_unit_test(the_cpu_leaves_a_core_to_each_card),
         cmocka_unit_test(a_full_rig_is_listed_within_the_message),

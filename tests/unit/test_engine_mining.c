@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include <event2/event.h>
+
 #include "engine/limiter.h"
 #include "source/demo.h"
 
@@ -164,6 +166,41 @@ static void verdicts_and_hardware_errors_are_counted_apart(void **state)
         fake_rig_logged(rig, "GPU 0: share accepted (2 of 2), difficulty 2.000 k, 31 ms\n"), 1);
     assert_true(fake_rig_logged(rig, " ms: low?[2J?difficulty\n"));
     assert_int_equal(fake_rig_logged(rig, "GPU 0: hardware error"), 3);
+}
+
+static void a_block_is_never_called_a_share(void **state)
+{
+    fake_rig *rig = *state;
+    fake_source *source = &rig->sources[0];
+    fake_rig_start(rig, 1);
+    source->finds_blocks = true;
+    fake_rig_post(rig, 0, fake_job(0, 1, 2000));
+    RUN_UNTIL(rig, rig->now.coins[0].total.shares[ADIT_ACCEPTED] > 0);
+    source->verdict = ADIT_STALE;
+    source->reason = "another was first";
+    RUN_UNTIL(rig, rig->now.coins[0].total.shares[ADIT_STALE] > 0);
+    assert_true(fake_rig_logged(rig, "GPU 0: block accepted (height 1, 31 ms)\n"));
+    assert_true(fake_rig_logged(rig, "GPU 0: block stale: another was first (height 1, 31 ms)\n"));
+    assert_int_equal(fake_rig_logged(rig, "share"), 0);
+}
+
+static void take_block(evutil_socket_t fd, short events, void *source)
+{
+    (void)fd, (void)events;
+    ((fake_source *)source)->blocks_waiting = 0;
+}
+
+static void a_stop_keeps_the_loop_running_for_either_coins_block(void **state)
+{
+    fake_rig *rig = *state;
+    rig->settings.coin_count = 2;
+    fake_rig_start(rig, 1);
+    rig->sources[1].blocks_waiting = 1;
+    event_base_once(rig->loop, -1, EV_TIMEOUT, take_block, &rig->sources[1],
+                    &(struct timeval){.tv_sec = 1});
+    adit_engine_stop(rig->engine);
+    assert_int_equal(rig->sources[1].blocks_waiting, 0);
+    assert_int_equal(fake_rig_logged(rig, "1 found block is waiting for the node"), 1);
 }
 
 static void a_card_that_stands_still_delays_no_other(void **state)
@@ -329,6 +366,8 @@ int main(void)
         RIG_TEST(returning_jobs_and_overlapping_prefixes_repeat_no_nonce),
         RIG_TEST(no_solution_is_lost_in_a_flood_and_the_log_stays_short),
         RIG_TEST(verdicts_and_hardware_errors_are_counted_apart),
+        RIG_TEST(a_block_is_never_called_a_share),
+        RIG_TEST(a_stop_keeps_the_loop_running_for_either_coins_block),
         RIG_TEST(a_card_that_stands_still_delays_no_other),
         RIG_TEST(without_work_the_cards_rest),
         RIG_TEST(a_wait_for_a_table_shows_its_progress),

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "engine/duty.h"
-#include "engine/heat.h"
 #include "engine/meter.h"
 #include "engine/nonces.h"
 
@@ -147,21 +146,6 @@ static void the_duty_cycle_holds_for_short_and_long_launches(void **state)
     }
 }
 
-static void heat_pauses_at_the_limit_and_resumes_only_well_below(void **state)
-{
-    (void)state;
-    const adit_heat_limit limit = {.pause = 80, .resume = 60}, plain = {.pause = 80};
-    assert_false(adit_too_hot(false, 79, limit));
-    assert_true(adit_too_hot(false, 80, limit));
-    assert_true(adit_too_hot(true, 61, limit));
-    assert_false(adit_too_hot(true, 60, limit));
-    assert_true(adit_too_hot(true, 71, plain));
-    assert_false(adit_too_hot(true, 70, plain));
-    assert_true(adit_too_hot(true, NAN, limit));
-    assert_false(adit_too_hot(false, NAN, limit));
-    assert_false(adit_too_hot(false, 120, (adit_heat_limit){0}));
-}
-
 #define LEDGER_TEST(test) cmocka_unit_test_setup_teardown(test, new_ledger, free_ledger)
 
 int main(void)
@@ -173,7 +157,6 @@ int main(void)
         LEDGER_TEST(a_job_that_keeps_returning_is_never_forgotten),
         cmocka_unit_test(a_rate_is_unknown_at_first_and_then_covers_ten_seconds),
         cmocka_unit_test(the_duty_cycle_holds_for_short_and_long_launches),
-        cmocka_unit_test(heat_pauses_at_the_limit_and_resumes_only_well_below),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,8 +35,10 @@ static int make_snapshot(void **state)
     snapshot->devices[0] = (adit_device_snapshot){
         .info = {.index = 3, .name = AWKWARD, .pci = {.known = true, .bus = 0x8a}},
         .readings = adit_no_readings(),
+        .heat_limits = {{85, NAN, NAN}},
         .tally = {tally}};
     snapshot->devices[0].readings.core_celsius = 58;
+    snapshot->devices[0].readings.junction_celsius = 77;
     return 0;
 }
 
@@ -58,6 +60,8 @@ static void metrics_escape_text_and_leave_out_what_is_unknown(void **state)
         "\n# TYPE adit_shares_total counter\n",
         "\nadit_shares_total{device=\"3\",algo=\"algo\",result=\"rejected\"} 3\n",
         "\nadit_temperature_celsius{device=\"3\",sensor=\"core\"} 58\n",
+        "\nadit_temperature_celsius{device=\"3\",sensor=\"junction\"} 77\n",
+        "\nadit_temperature_limit_celsius{device=\"3\",sensor=\"core\"} 85\n",
         "\nadit_pool_connected{algo=\"algo\",priority=\"0\",pool=\"p:1\"} 1\n",
         "\nadit_pool_connected{algo=\"algo\",priority=\"1\",pool=\"p:1\"} 0\n",
         "\nadit_blocks_found_total{algo=\"algo\",priority=\"0\",pool=\"p:1\"} 0\n",

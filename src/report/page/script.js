@@ -190,7 +190,14 @@ function showSensors(parts, device) {
   show(parts.memory, dashOr(device.memory_celsius, celsius), heat(device.memory_celsius, 90, 100));
   show(parts.fan, dashOr(device.fan_ratio, (ratio) => `${Math.round(100 * ratio)}%`));
   show(parts.power, dashOr(device.watts, (watts) => `${Math.round(watts)} W`));
-  show(parts.clocks, joined([clock("core", device.core_hertz), clock("memory", device.memory_hertz)]));
+  show(parts.clocks, joined([
+    device.junction_celsius !== null && `junction ${celsius(device.junction_celsius)}`,
+    clock("core", device.core_hertz),
+    clock("memory", device.memory_hertz),
+  ]));
+  const limits = ["core", "junction", "memory"].filter((part) => device[`${part}_limit_celsius`] !== null)
+    .map((part) => `${part} ${celsius(device[`${part}_limit_celsius`])}`);
+  show(parts.limits, limits.length > 0 ? `pauses at ${joined(limits)}` : "");
 }
 
 /** @param {Parts} parts @param {object} device @param {number} index */
@@ -217,6 +224,8 @@ function showSummary(summary) {
   show(byId("health"), summary.healthy ? "healthy" : "unhealthy", summary.healthy ? "good" : "bad");
   showList(byId("coins"), "coin", summary.coins, showCoin);
   showList(byId("devices"), "device", summary.devices, showDevice);
+  show(byId("missing"), `Missing: ${summary.missing_devices.join(", ")}`);
+  byId("missing").hidden = summary.missing_devices.length === 0;
   byId("login").hidden = true;
   byId("figures").hidden = false;
   byId("figures").classList.remove("old");

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -63,4 +64,17 @@ adit_label adit_si(double value, const char *unit)
     snprintf(label.text, sizeof label.text, value < 1e4 ? "%.*f%s%s%s" : "%.*g%s%s%s", decimals,
              value, step || *unit ? " " : "", prefixes[step], unit);
     return label;
+}
+
+char *adit_shell_word(char *to, size_t size, const char *from)
+{
+    const char *special = from;
+    while (isalnum((unsigned char)*special) || (*special && strchr("/._-+:@", *special)))
+        special++;
+    const char *quote = *special || !*from ? "'" : "";
+    char *at = stpcpy(to, quote);
+    for (; *from && (size_t)(at - to) + sizeof "'\\'''" <= size; from++)
+        at = stpcpy(at, *from == '\'' ? "'\\''" : (const char[]){*from, '\0'});
+    stpcpy(at, quote);
+    return to;
 }

@@ -8,6 +8,9 @@
  * `to` may be `from`. Returns `to`. */
 char *adit_text_clean(char *to, size_t size, const char *from);
 
+/* `from` as one word of a shell's command, in quotes if it needs them. Returns `to`. */
+char *adit_shell_word(char *to, size_t size, const char *from);
+
 /* A short string returned by value, to be used within one expression: adit_si(x, "H/s").text */
 typedef struct adit_label {
     char text[32];

@@ -96,3 +96,10 @@ void adit_found_see(adit_found_blocks *blocks, const adit_chain_sighting *sighti
         forget(blocks, block);
     }
 }
+
+void adit_found_drop(adit_found_blocks *blocks, uint64_t height)
+{
+    for (size_t i = blocks->count; i-- > 0;)
+        if (blocks->followed[i].height == height)
+            forget(blocks, &blocks->followed[i]);
+}

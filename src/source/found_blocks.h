@@ -50,4 +50,7 @@ typedef struct adit_chain_sighting {
 /* Judges every followed block of that height. One whose id is still "" is not the one there. */
 void adit_found_see(adit_found_blocks *blocks, const adit_chain_sighting *sighting);
 
+/* Stops following the blocks of a height that the node will not look up. */
+void adit_found_drop(adit_found_blocks *blocks, uint64_t height);
+
 #endif

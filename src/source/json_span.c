@@ -35,7 +35,7 @@ static const char *string_end(const char *start, const char *end)
 /* Takes a string, a mark or a bare word. Absent at the end, and at a string that never closes. */
 static adit_json_span next_token(cursor *c)
 {
-    while (c->at < c->end && is_space(*c->at))
+    while (c->at != c->end && is_space(*c->at))
         c->at++;
     if (c->at == c->end)
         return absent;
@@ -57,6 +57,17 @@ static bool take_mark(cursor *c, char mark)
     return token.text && *token.text == mark;
 }
 
+/* Skips to the next quote or bracket. Nearly all of a large text passes through here. */
+static void skip_filling(cursor *c)
+{
+    static const bool stops[256] = {
+        ['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
+    const char *at = c->at;
+    while (at < c->end && !stops[(unsigned char)*at])
+        at++;
+    c->at = at;
+}
+
 /* Takes a whole value. If it is absent, `depth` is the number of brackets that were open. */
 static adit_json_span next_value(cursor *c, size_t *depth)
 {
@@ -64,6 +75,8 @@ static adit_json_span next_value(cursor *c, size_t *depth)
     const char *start = NULL;
     *depth = 0;
     do {
+        if (*depth > 0)
+            skip_filling(c);
         const adit_json_span token = next_token(c);
         if (!token.text)
             return absent;
@@ -81,6 +94,24 @@ static adit_json_span next_value(cursor *c, size_t *depth)
         }
     } while (*depth > 0);
     return (adit_json_span){start, (size_t)(c->at - start)};
+}
+
+static adit_json_span take_value(cursor *c)
+{
+    size_t depth = 0;
+    return next_value(c, &depth);
+}
+
+static cursor cursor_of(adit_json_span span)
+{
+    return (cursor){span.text, span.text ? span.text + span.length : NULL};
+}
+
+static adit_json_span rest_of(cursor c)
+{
+    while (c.at != c.end && is_space(*c.at))
+        c.at++;
+    return c.at == c.end ? absent : (adit_json_span){c.at, (size_t)(c.end - c.at)};
 }
 
 static size_t line_of(const char *text, const char *at)
@@ -111,11 +142,9 @@ bool adit_json_scan(adit_json_span *value, const char *text, size_t length, adit
     return true;
 }
 
-adit_json_span adit_json_member(adit_json_span object, const char *name)
+adit_json_span adit_json_enter(adit_json_span object, const char *name)
 {
-    if (!object.text)
-        return absent;
-    cursor c = {object.text, object.text + object.length};
+    cursor c = cursor_of(object);
     if (!take_mark(&c, '{'))
         return absent;
     const size_t length = strlen(name);
@@ -123,12 +152,46 @@ adit_json_span adit_json_member(adit_json_span object, const char *name)
         const adit_json_span key = next_token(&c);
         if (!key.text || *key.text != '"' || !take_mark(&c, ':'))
             return absent;
-        size_t depth = 0;
-        const adit_json_span value = next_value(&c, &depth);
-        if (!value.text || (key.length == length + 2 && memcmp(key.text + 1, name, length) == 0))
-            return value;
-    } while (take_mark(&c, ','));
+        if (key.length == length + 2 && memcmp(key.text + 1, name, length) == 0)
+            return rest_of(c);
+    } while (take_value(&c).text && take_mark(&c, ','));
     return absent;
+}
+
+adit_json_span adit_json_member(adit_json_span object, const char *name)
+{
+    return adit_json_whole(adit_json_enter(object, name));
+}
+
+adit_json_span adit_json_whole(adit_json_span entered)
+{
+    cursor c = cursor_of(entered);
+    return take_value(&c);
+}
+
+adit_json_span adit_json_next(adit_json_span *array)
+{
+    cursor c = cursor_of(*array);
+    const adit_json_span mark = next_token(&c);
+    const char before = (char)(mark.text ? *mark.text : '\0');
+    cursor ahead = c;
+    if (before == ']' || (before == '[' && take_mark(&ahead, ']')))
+        return absent;
+    const adit_json_span element = before == '[' || before == ',' ? take_value(&c) : absent;
+    *array = element.text ? rest_of(c) : absent;
+    return element;
+}
+
+bool adit_json_u64(uint64_t *number, adit_json_span value)
+{
+    *number = 0;
+    for (size_t i = 0; i < value.length; i++) {
+        const unsigned digit = (unsigned)(value.text[i] - '0');
+        if (digit > 9 || *number > (UINT64_MAX - digit) / 10)
+            return false;
+        *number = *number * 10 + digit;
+    }
+    return value.length > 0;
 }
 
 bool adit_json_is(adit_json_span value, const char *text)

@@ -29,6 +29,17 @@ bool adit_json_scan(adit_json_span *value, const char *text, size_t length, adit
 /* An object's first member whose name is spelled exactly so. */
 adit_json_span adit_json_member(adit_json_span object, const char *name);
 
+/* The same member without the cost of finding its end: the span runs on to the end of `object`.
+ * It serves as an `object` or `array` here, so a path into megabytes reads only what it passes. */
+adit_json_span adit_json_enter(adit_json_span object, const char *name);
+
+/* Cuts such a span at the end of its value. */
+adit_json_span adit_json_whole(adit_json_span entered);
+
+/* Takes the next element off `array`, which starts as the array's span and is the walk's own from
+ * then on. The element is absent at the end, and `array` is absent too if that end was no ']'. */
+adit_json_span adit_json_next(adit_json_span *array);
+
 /* Whether the value's text is exactly this: "null", say. */
 bool adit_json_is(adit_json_span value, const char *text);
 
@@ -36,6 +47,9 @@ bool adit_json_is(adit_json_span value, const char *text);
  * string of its digits. Release the result with json_decref(). Fails with ADIT_E_PROTOCOL, past
  * ADIT_JSON_MAX_LOAD too; the message quotes nothing from `text`. */
 json_t *adit_json_load(const char *text, size_t length, adit_error *err);
+
+/* Reads a bare whole number below 2^64. */
+bool adit_json_u64(uint64_t *number, adit_json_span value);
 
 /* Reads a loaded whole number from 0 to 2^256 - 1, bare or in a string. `json` may be NULL. */
 bool adit_json_u256(adit_u256 *number, const json_t *json);

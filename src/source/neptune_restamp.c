@@ -4,9 +4,9 @@
 #include <string.h>
 
 enum {
-    DAY_MS = 24 * 3600 * 1000,
-    TRANSACTION_LIFE_MS = 3 * DAY_MS,
-    LEAD_MS = 30000 /* half of how far a stamp may run ahead of the judging node's clock */
+    MOCK_BLOCK_MS = 100,     /* the least gap between blocks on testnet-mock */
+    MOCK_RESET_MS = 1176000, /* a longer gap resets its difficulty */
+    LEAD_MS = 30000          /* half of how far a stamp may run ahead of the judging node's clock */
 };
 
 static bool same_number(adit_u256 ours, adit_u256 theirs, const char *what, adit_error *err)
@@ -26,6 +26,11 @@ bool adit_neptune_restamp_check(const adit_neptune_template *template,
         return adit_fail(err, ADIT_E_PROTOCOL,
                          "the template's height is %" PRIu64 ", and its parent's is %" PRIu64,
                          theirs->height, parent->height);
+    if (parent->height == 0)
+        return adit_fail(err, ADIT_E_PROTOCOL, "the first block has rules of its own");
+    if (template->latest_ms == 0)
+        return adit_fail(err, ADIT_E_PROTOCOL,
+                         "the timestamp or the announcements of its transaction cannot be read");
     adit_neptune_header ours = *theirs;
     adit_neptune_restamp(&ours, parent, theirs->timestamp);
     if (!same_number(ours.difficulty, theirs->difficulty, "difficulty", err) ||
@@ -43,18 +48,18 @@ bool adit_neptune_restamp_check(const adit_neptune_template *template,
     return true;
 }
 
-/* A composer stamps its block about when it stamps the transaction, so where the transaction's
- * time is not known, a day from the block's is well within the three allowed. */
 adit_neptune_stamping adit_neptune_choose_stamps(const adit_neptune_template *template,
-                                                 const adit_neptune_header *parent, uint64_t now_ms)
+                                                 const adit_neptune_header *parent, char network,
+                                                 uint64_t now_ms)
 {
-    const uint64_t own = template->header.timestamp, span = ADIT_NEPTUNE_MAX_STAMPS - 1;
-    const uint64_t earliest = adit_max(adit_max(own, template->transaction_ms),
-                                       parent->timestamp + ADIT_NEPTUNE_MIN_BLOCK_MS);
-    const uint64_t expiry =
-        template->transaction_ms ? template->transaction_ms + TRANSACTION_LIFE_MS : own + DAY_MS;
-    const uint64_t last = adit_max(adit_min(now_ms, expiry), earliest + span);
-    if (last > expiry || last > now_ms + LEAD_MS)
+    const uint64_t span = ADIT_NEPTUNE_MAX_STAMPS - 1;
+    const uint64_t gap = network == 'z' ? MOCK_BLOCK_MS : ADIT_NEPTUNE_MIN_BLOCK_MS;
+    const uint64_t earliest = adit_max(
+        adit_max(template->header.timestamp, template->transaction_ms), parent->timestamp + gap);
+    const uint64_t reset = network == 'z' ? parent->timestamp + MOCK_RESET_MS - 1 : UINT64_MAX;
+    const uint64_t latest = adit_min(template->latest_ms, reset);
+    const uint64_t last = adit_max(adit_min(now_ms, latest), earliest + span);
+    if (last > latest || last > now_ms + LEAD_MS)
         return (adit_neptune_stamping){.count = 0};
     return (adit_neptune_stamping){*parent, last - span, ADIT_NEPTUNE_MAX_STAMPS};
 }

@@ -9,9 +9,7 @@
 enum {
     ADIT_NEPTUNE_PATH_LENGTH = 29,
     ADIT_NEPTUNE_POW_WORDS = 300,
-    ADIT_NEPTUNE_VERSION_WORD = 284,   /* must equal the header's version */
-    ADIT_NEPTUNE_REVEAL_LEAF = 25,     /* in path_a; the reveal's path starts at path_b[0] */
-    ADIT_NEPTUNE_MAX_REVEAL_PATH = 54, /* digests: all of path_b, then path_a up to the leaf */
+    ADIT_NEPTUNE_VERSION_WORD = 284, /* must equal the header's version */
     ADIT_NEPTUNE_MIN_DIFFICULTY = 6000,
     ADIT_NEPTUNE_MIN_BLOCK_MS = 60000, /* a block's timestamp is at least this after its parent's */
 };

@@ -30,6 +30,11 @@ char *adit_digest_to_hex(char text[ADIT_DIGEST_HEX_SIZE], adit_digest digest);
  * its threshold. */
 int adit_digest_compare(adit_digest a, adit_digest b);
 
+static inline bool adit_digest_equal(adit_digest a, adit_digest b)
+{
+    return adit_digest_compare(a, b) == 0;
+}
+
 /* (p^5 - 1) / difficulty, rounded down. Fails unless the difficulty is from 1 to 2^160 - 1. */
 bool adit_digest_threshold(adit_digest *threshold, adit_u256 difficulty);
 

@@ -52,7 +52,7 @@ target_compile_options(adit_core PRIVATE ${ADIT_WARNINGS})
 target_link_libraries(adit_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The rest of the program, as a library so that tests can link it.
-adit_sources(app_sources source engine report check bench cli)
+adit_sources(app_sources net source engine report check bench cli)
 list(FILTER app_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(adit_app STATIC ${app_sources})
 target_compile_options(adit_app PRIVATE ${ADIT_WARNINGS})

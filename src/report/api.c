@@ -10,10 +10,10 @@
 #include <openssl/crypto.h>
 
 #include "base/blob.h"
-#include "report/bind.h"
+#include "net/bind.h"
+#include "net/server.h"
 #include "report/history.h"
 #include "report/metrics.h"
-#include "report/server.h"
 #include "report/summary.h"
 
 #define TEXT "text/plain; charset=utf-8"

@@ -9,7 +9,7 @@
 #include <event2/buffer.h>
 
 #include "report/api.h"
-#include "report/bind.h"
+#include "net/bind.h"
 #include "report/history.h"
 #include "report/metrics.h"
 #include "report/summary.h"

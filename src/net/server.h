@@ -1,7 +1,7 @@
 /* libevent's HTTP server, held to limits that it cannot set by itself: on the number of
  * connections, and on the whole life of each. A connection carries one request. */
-#ifndef ADIT_REPORT_SERVER_H
-#define ADIT_REPORT_SERVER_H
+#ifndef ADIT_NET_SERVER_H
+#define ADIT_NET_SERVER_H
 
 #include <event2/http.h>
 

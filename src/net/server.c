@@ -1,4 +1,4 @@
-#include "report/server.h"
+#include "net/server.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The address that the API listens on. Nothing here looks a name up. */
-#ifndef ADIT_REPORT_BIND_H
-#define ADIT_REPORT_BIND_H
+#ifndef ADIT_NET_BIND_H
+#define ADIT_NET_BIND_H
 
 #include <netinet/in.h>
 

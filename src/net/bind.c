@@ -1,4 +1,4 @@
-#include "report/bind.h"
+#include "net/bind.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -31,7 +31,7 @@ static bool parse_host(adit_address *address, const char *text, size_t length, u
     return inet_pton(AF_INET, local ? "127.0.0.1" : host, &address->v4.sin_addr) == 1;
 }
 
-bool adit_address_parse(adit_address *address, const char *text, adit_error *err)
+bool adit_address_parse(adit_address *address, const char *flag, const char *text, adit_error *err)
 {
     const char *colon = strrchr(text, ':');
     const char *digits = colon ? colon + 1 : text;
@@ -39,14 +39,14 @@ bool adit_address_parse(adit_address *address, const char *text, adit_error *err
     const unsigned long port = strtoul(digits, NULL, 10);
     if (length == 0 || digits[length] != '\0' || port > UINT16_MAX)
         return adit_fail(err, ADIT_E_INPUT,
-                         "--api '%.100s' does not end in a port up to 65535; write it as 4067 or "
+                         "%s '%.100s' does not end in a port up to 65535; write it as 4067 or "
                          "127.0.0.1:4067",
-                         text);
+                         flag, text);
     if (!parse_host(address, text, colon ? (size_t)(colon - text) : 0, (uint16_t)port))
         return adit_fail(err, ADIT_E_INPUT,
-                         "--api '%.100s' needs a numeric address before the port: 127.0.0.1 or "
+                         "%s '%.100s' needs a numeric address before the port: 127.0.0.1 or "
                          "[::1] for this machine alone, 0.0.0.0 or [::] for every network",
-                         text);
+                         flag, text);
     return true;
 }
 
@@ -70,7 +70,7 @@ char *adit_address_text(char *text, size_t size, const adit_address *address)
     return text;
 }
 
-int adit_address_listen(adit_address *address, adit_error *err)
+int adit_address_listen(adit_address *address, const char *flag, adit_error *err)
 {
     socklen_t size = address->any.sa_family == AF_INET6 ? sizeof address->v6 : sizeof address->v4;
     const int fd = socket(address->any.sa_family, SOCK_STREAM, 0);
@@ -82,8 +82,8 @@ int adit_address_listen(adit_address *address, adit_error *err)
 
     const int cause = errno;
     char text[64];
-    adit_error_set(err, ADIT_E_SYSTEM, "the API cannot listen on %s: %s; give --api another %s",
-                   adit_address_text(text, sizeof text, address), strerror(cause),
+    adit_error_set(err, ADIT_E_SYSTEM, "adit cannot listen on %s: %s; give %s another %s",
+                   adit_address_text(text, sizeof text, address), strerror(cause), flag,
                    cause == EADDRINUSE || cause == EACCES ? "port" : "address");
     if (fd >= 0)
         close(fd);

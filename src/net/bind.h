@@ -1,4 +1,4 @@
-/* The address that the API listens on. Nothing here looks a name up. */
+/* The address that a server listens on. Nothing here looks a name up. */
 #ifndef ADIT_NET_BIND_H
 #define ADIT_NET_BIND_H
 
@@ -12,8 +12,8 @@ typedef union adit_address {
     struct sockaddr_in6 v6;
 } adit_address;
 
-/* In the forms that adit_api_options describes. */
-bool adit_address_parse(adit_address *address, const char *text, adit_error *err);
+/* PORT, for loopback, or HOST:PORT. `flag` names the setting in a failure, here and below. */
+bool adit_address_parse(adit_address *address, const char *flag, const char *text, adit_error *err);
 
 bool adit_address_is_loopback(const adit_address *address);
 
@@ -21,6 +21,6 @@ bool adit_address_is_loopback(const adit_address *address);
 char *adit_address_text(char *text, size_t size, const adit_address *address);
 
 /* A listening, non-blocking socket, or -1. A port of 0 is replaced by the one that was bound. */
-int adit_address_listen(adit_address *address, adit_error *err);
+int adit_address_listen(adit_address *address, const char *flag, adit_error *err);
 
 #endif

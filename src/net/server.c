@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <event2/listener.h>
@@ -23,9 +24,16 @@ struct adit_server {
     struct event *sweeper;
     adit_request_handler *handler;
     void *context;
+    adit_server_limits limits;
     size_t count;
-    visitor visitors[ADIT_SERVER_CONNECTIONS]; /* the oldest first */
+    visitor visitors[]; /* the longest silent first */
 };
+
+/* No request within the limits leaves this much unread. */
+static size_t most_input(const adit_server *server)
+{
+    return 2 * ADIT_SERVER_HEAD_BYTES + server->limits.body_bytes;
+}
 
 /* Freeing a bufferevent clears its callbacks. */
 static bool has_left(const visitor *v)
@@ -49,12 +57,13 @@ static void sweep(adit_server *server, size_t room)
     size_t kept = 0;
     for (size_t i = 0; i < server->count; i++) {
         const visitor v = server->visitors[i];
-        if (has_left(&v) || now - v.since > ADIT_SERVER_SECONDS)
+        if (has_left(&v) || now - v.since > server->limits.seconds ||
+            evbuffer_get_length(bufferevent_get_input(v.stream)) >= most_input(server))
             show_out(&v);
         else
             server->visitors[kept++] = v;
     }
-    const size_t excess = kept + room - adit_min(kept + room, ADIT_SERVER_CONNECTIONS);
+    const size_t excess = kept + room - adit_min(kept + room, server->limits.connections);
     for (size_t i = 0; i < excess; i++)
         show_out(&server->visitors[i]);
     server->count = kept - excess;
@@ -83,7 +92,7 @@ static struct bufferevent *on_connection(struct event_base *loop, void *context)
     struct bufferevent *stream = bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
     if (stream) {
         /* evhttp goes on reading, without a bound, while it writes its answer. */
-        bufferevent_setwatermark(stream, EV_READ, 0, 2 * ADIT_SERVER_HEAD_BYTES);
+        bufferevent_setwatermark(stream, EV_READ, 0, most_input(server));
         bufferevent_incref(stream);
         server->visitors[server->count++] = (visitor){stream, adit_now()};
     }
@@ -97,11 +106,27 @@ static void on_close(struct evhttp_connection *connection, void *context)
     event_active(server->sweeper, 0, 0); /* EV_TIMEOUT would put its next turn off by a period */
 }
 
+static void renew(adit_server *server, struct bufferevent *stream)
+{
+    for (size_t i = 0; i < server->count; i++) {
+        if (server->visitors[i].stream == stream) {
+            memmove(&server->visitors[i], &server->visitors[i + 1],
+                    (server->count - i - 1) * sizeof(visitor));
+            server->visitors[server->count - 1] = (visitor){stream, adit_now()};
+            return;
+        }
+    }
+}
+
 static void on_request(struct evhttp_request *request, void *context)
 {
     adit_server *server = context;
-    evhttp_connection_set_closecb(evhttp_request_get_connection(request), on_close, server);
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
+    struct evhttp_connection *connection = evhttp_request_get_connection(request);
+    evhttp_connection_set_closecb(connection, on_close, server);
+    if (server->limits.keep_alive)
+        renew(server, evhttp_connection_get_bufferevent(connection));
+    else
+        evhttp_add_header(evhttp_request_get_output_headers(request), "Connection", "close");
     server->handler(request, server->context);
 }
 
@@ -118,7 +143,7 @@ static bool start(adit_server *server, struct event_base *loop, int listener)
     server->listener = evhttp_bound_socket_get_listener(bound);
     evconnlistener_set_error_cb(server->listener, on_accept_error);
     evhttp_set_max_headers_size(server->http, ADIT_SERVER_HEAD_BYTES);
-    evhttp_set_max_body_size(server->http, 0);
+    evhttp_set_max_body_size(server->http, (ev_ssize_t)server->limits.body_bytes);
     evhttp_set_allowed_methods(server->http, UINT16_MAX); /* the handler words the refusal */
     evhttp_set_bevcb(server->http, on_connection, server);
     evhttp_set_gencb(server->http, on_request, server);
@@ -126,20 +151,22 @@ static bool start(adit_server *server, struct event_base *loop, int listener)
     return server->sweeper && event_add(server->sweeper, &period) == 0;
 }
 
-adit_server *adit_server_open(struct event_base *loop, int listener, adit_request_handler *handler,
+adit_server *adit_server_open(struct event_base *loop, int listener,
+                              const adit_server_limits *limits, adit_request_handler *handler,
                               void *context, adit_error *err)
 {
-    adit_server *server = adit_alloc(sizeof *server, err);
+    adit_server *server = adit_alloc(sizeof *server + limits->connections * sizeof(visitor), err);
     if (!server) {
         close(listener);
         return NULL;
     }
+    server->limits = *limits;
     server->handler = handler;
     server->context = context;
     if (start(server, loop, listener))
         return server;
     adit_server_close(server);
-    adit_error_set(err, ADIT_E_SYSTEM, "cannot add the API to the event loop");
+    adit_error_set(err, ADIT_E_SYSTEM, "cannot add a server to the event loop");
     return NULL;
 }
 
@@ -147,7 +174,7 @@ void adit_server_close(adit_server *server)
 {
     if (!server)
         return;
-    sweep(server, ADIT_SERVER_CONNECTIONS);
+    sweep(server, server->limits.connections);
     if (server->http)
         evhttp_free(server->http);
     if (server->sweeper)

@@ -201,18 +201,21 @@ static bool check_token(const char *token, adit_error *err)
 bool adit_api_check(const adit_api_options *options, adit_error *err)
 {
     adit_address address;
-    return adit_address_parse(&address, options->address, err) && check_token(options->token, err);
+    return adit_address_parse(&address, "--api", options->address, err) &&
+           check_token(options->token, err);
 }
 
 static bool start(adit_api_server *api, struct event_base *loop, adit_address *address,
                   adit_error *err)
 {
+    static const adit_server_limits limits = {.connections = 64, .seconds = 5};
     static const struct timeval period = {.tv_sec = ADIT_HISTORY_SECONDS};
     api->sampler = event_new(loop, -1, EV_PERSIST, on_sampler, api);
     if (!api->sampler || event_add(api->sampler, &period) != 0)
         return adit_fail(err, ADIT_E_SYSTEM, "cannot add the API to the event loop");
-    const int listener = adit_address_listen(address, err);
-    api->server = listener < 0 ? NULL : adit_server_open(loop, listener, on_request, api, err);
+    const int listener = adit_address_listen(address, "--api", err);
+    api->server =
+        listener < 0 ? NULL : adit_server_open(loop, listener, &limits, on_request, api, err);
     return api->server;
 }
 
@@ -220,7 +223,8 @@ adit_api_server *adit_api_open(struct event_base *loop, adit_log *log,
                                const adit_api_options *options, adit_error *err)
 {
     adit_address address;
-    if (!adit_address_parse(&address, options->address, err) || !check_token(options->token, err))
+    if (!adit_address_parse(&address, "--api", options->address, err) ||
+        !check_token(options->token, err))
         return NULL;
     adit_api_server *api = adit_alloc(sizeof *api, err);
     if (!api || !start(api, loop, &address, err)) {

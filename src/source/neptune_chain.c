@@ -31,7 +31,7 @@ void adit_neptune_chain_learn(adit_neptune_chain *chain, adit_neptune_topic topi
 {
     const bool ok = answer->outcome == ADIT_RPC_RESULT;
     chain->last = ok ? topic : ADIT_TOPICS;
-    chain->asked_network = answer->reached;
+    chain->asked_network = answer->outcome != ADIT_RPC_NO_ANSWER;
     if (ok && topic == ADIT_ASK_NETWORK) {
         chain->network = answer->network;
     } else if (ok && topic == ADIT_ASK_TIP) {

@@ -108,7 +108,7 @@ static void on_chain(void *context, const adit_neptune_answer *answer)
         const bool hurry =
             lane->asked < node->base.last_answer || !adit_neptune_chain_settled(&node->chain);
         adit_node_lane_well(lane, hurry ? 0 : tip_period);
-    } else if (node->topic == ADIT_ASK_TIP || !answer->reached) {
+    } else if (node->topic == ADIT_ASK_TIP || answer->outcome == ADIT_RPC_NO_ANSWER) {
         adit_node_lane_trouble(lane, &answer->err);
     }
     adit_node_step(&node->base);

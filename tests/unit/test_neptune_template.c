@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "source/neptune_restamp.h"
+#include "source/neptune_rpc.h"
 
 static const uint64_t parent_ms = 1798000000000, own_ms = 1798000700000, day_ms = 86400000;
 
@@ -20,6 +21,7 @@ static void fill_sample(adit_neptune_template *template)
     const adit_neptune_header parent = sample_parent();
     memset(template, 0, sizeof *template);
     template->header.height = parent.height + 1;
+    template->latest_ms = own_ms + day_ms;
     adit_neptune_restamp(&template->header, &parent, own_ms);
     adit_neptune_header_paths(&template->stamp.paths, &template->header);
     assert_true(adit_digest_threshold(&template->stamp.threshold, template->header.difficulty));
@@ -28,8 +30,8 @@ static void fill_sample(adit_neptune_template *template)
 static void restamping_needs_every_formula_to_hold(void **state)
 {
     (void)state;
-    static const char *const names[] = {"height", "difficulty is", "cumulative work", "paths",
-                                        "threshold"};
+    static const char *const names[] = {"height", "difficulty is", "cumulative work",
+                                        "paths",  "threshold",     "announcements"};
     const adit_neptune_header parent = sample_parent();
     adit_neptune_template template;
     adit_error err;
@@ -42,6 +44,7 @@ static void restamping_needs_every_formula_to_hold(void **state)
         template.header.cumulative_work.limb[2] += i == 2;
         template.stamp.paths.pow[2].word[4] ^= i == 3;
         template.stamp.threshold.word[0] ^= i == 4;
+        template.latest_ms *= i != 5;
         assert_false(adit_neptune_restamp_check(&template, &parent, &err));
         assert_non_null(strstr(err.message, names[i]));
     }
@@ -52,25 +55,29 @@ static void stamps_stay_in_the_valid_range(void **state)
     (void)state;
     const uint64_t span = ADIT_NEPTUNE_MAX_STAMPS - 1;
     const struct {
-        uint64_t own, transaction, now, last; /* 0: none is safe */
+        uint64_t own, latest, now, last; /* 0: none is safe */
+        char network;
     } cases[] = {
-        {own_ms, own_ms, own_ms + 5000, own_ms + 5000},
-        {own_ms, own_ms, own_ms, own_ms + span},
-        {own_ms, own_ms, own_ms - 20000, own_ms + span},
-        {own_ms, own_ms, own_ms - 50000, 0},
-        {own_ms, own_ms, own_ms + 4 * day_ms, own_ms + 3 * day_ms},
-        {own_ms, own_ms - 3 * day_ms + 10, own_ms + 5000, 0},
-        {own_ms, 0, own_ms + 4 * day_ms, own_ms + day_ms},
-        {parent_ms + 1, 0, parent_ms + 50000, parent_ms + 60000 + span},
+        {own_ms, own_ms + day_ms, own_ms + 5000, own_ms + 5000, 'm'},
+        {own_ms, own_ms + day_ms, own_ms, own_ms + span, 'm'},
+        {own_ms, own_ms + day_ms, own_ms - 20000, own_ms + span, 'm'},
+        {own_ms, own_ms + day_ms, own_ms - 50000, 0, 'm'},
+        {own_ms, own_ms + day_ms, own_ms + 4 * day_ms, own_ms + day_ms, 'm'},
+        {own_ms, own_ms + span, own_ms + 5000, own_ms + span, 'm'},
+        {own_ms, own_ms + span - 1, own_ms + 5000, 0, 'm'},
+        {own_ms, 0, own_ms + 5000, 0, 'm'},
+        {parent_ms + 1, own_ms, parent_ms + 50000, parent_ms + 60000 + span, 't'},
+        {parent_ms + 1, own_ms, parent_ms + 1, parent_ms + 100 + span, 'z'},
+        {own_ms, own_ms + day_ms, own_ms + day_ms, parent_ms + 1175999, 'z'},
     };
     const adit_neptune_header parent = sample_parent();
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
         adit_neptune_template template;
         fill_sample(&template);
         template.header.timestamp = cases[i].own;
-        template.transaction_ms = cases[i].transaction;
+        template.latest_ms = cases[i].latest;
         const adit_neptune_stamping got =
-            adit_neptune_choose_stamps(&template, &parent, cases[i].now);
+            adit_neptune_choose_stamps(&template, &parent, cases[i].network, cases[i].now);
         assert_int_equal(got.count, cases[i].last ? ADIT_NEPTUNE_MAX_STAMPS : 0);
         if (got.count)
             assert_int_equal(got.first_ms + span, cases[i].last);
@@ -96,9 +103,9 @@ static void pow_survives_json_and_faults_are_named(void **state)
     for (size_t i = 0; i < ADIT_NEPTUNE_POW_WORDS; i++)
         pow.word[i] = i;
     char text[ADIT_NEPTUNE_POW_JSON_SIZE];
-    json_t *json = json_loads(adit_neptune_write_pow(text, &pow), 0, NULL);
+    json_t *json = json_loads(adit_neptune_write_pow(text, &pow, &adit_neptune_rpc_form), 0, NULL);
     adit_error err;
-    assert_true(adit_neptune_read_pow(&back, json, &err));
+    assert_true(adit_neptune_read_pow(&back, json, &adit_neptune_rpc_form, &err));
     assert_memory_equal(back.word, pow.word, sizeof pow.word);
     json_t *path_b = json_object_get(json, "pathB");
     assert_memory_equal(json_string_value(json_array_get(path_b, 0)), "050000", 6);
@@ -137,32 +144,33 @@ static void the_example_exchange_is_reproduced(void **state)
 {
     (void)state;
     json_t *vectors = load_vectors("neptune.json");
-    adit_neptune_template *template = NULL;
+    const adit_json_span both =
+        adit_json_member(example(vectors, "template_response", "result"), "template");
     adit_error err;
-    assert_true(adit_neptune_read_template(&template,
-                                           example(vectors, "template_response", "result"), &err));
+    const adit_neptune_template *template = adit_neptune_template_read(
+        adit_json_member(both, "block"), adit_json_member(both, "metadata"), &adit_neptune_rpc_form,
+        &err);
+    assert_non_null(template);
     assert_string_equal(template->unknown, "");
-    adit_job *job = adit_neptune_template_job(template, &(adit_neptune_stamping){.count = 0}, &err);
-    assert_non_null(job);
 
     json_t *expected = load(example(vectors, "submit_request", "params"));
     json_t *pow = json_array_get(expected, 1);
     adit_neptune_guess guess = {.stamp = 0};
-    assert_true(adit_neptune_read_pow(&guess.pow, pow, &err));
+    assert_true(adit_neptune_read_pow(&guess.pow, pow, &adit_neptune_rpc_form, &err));
     assert_memory_equal(guess.pow.word + 284, template->pow.word + 284, 7 * sizeof(uint64_t));
     assert_true(adit_digest_compare(adit_neptune_block_hash(&guess.pow, &template->stamp.paths),
                                     template->stamp.threshold) <= 0);
     json_t *kernel = json_object_get(json_array_get(expected, 0), "kernel");
     json_object_set(json_object_get(kernel, "header"), "pow", pow);
-    char *request = adit_neptune_submission(job, &guess, &err);
-    json_t *sent = load((adit_json_span){request, strlen(request)});
-    assert_true(json_equal(json_object_get(sent, "params"), expected));
+    adit_neptune_solved *solved =
+        adit_neptune_solve(template, &template->header, &guess.pow, guess.hash, &err);
+    json_t *sent = json_pack("[oo]", load(solved->block), load(solved->pow));
+    assert_true(json_equal(sent, expected));
 
     json_decref(sent);
-    free(request);
+    adit_neptune_solved_release(solved, false);
     json_decref(expected);
-    adit_job_release(job);
-    free(template);
+    adit_neptune_template_release(template);
     json_decref(vectors);
 }
 

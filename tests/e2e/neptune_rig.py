@@ -1,0 +1,54 @@
+"""Starts stand-in Neptune nodes, relays and miners, and joins them in each of the three ways."""
+
+import contextlib
+
+import pytest
+
+from neptune_node import ADDRESS, NeptuneNode
+from solo import on
+
+WAYS = ("own port", "relay", "JSON-RPC")
+FOUND = r"BLOCK FOUND at height (\d+), reward (\S+) NPT, id (\w{80})"
+
+
+class Farm:
+    def __init__(self, adit, stack):
+        self.adit, self.stack = adit, stack
+        self.env = {"XDG_STATE_HOME": adit.cwd / "it's state", "STATE_DIRECTORY": None}
+
+    def node(self, difficulty=12_000, mended=True, **options):
+        return self.stack.enter_context(NeptuneNode(difficulty, mended=mended, **options))
+
+    def relay(self, node, *options, listen=0):
+        """The process has the `port` and `url` that rigs use."""
+        relay = self.adit.start("relay", "-o", node.own.url, "--listen", listen, *options,
+                                env=self.env)
+        relay.port = int(relay.wait_for(r"relaying on http://127\.0\.0\.1:(\d+)")[1])
+        relay.url = f"http://127.0.0.1:{relay.port}"
+        return relay
+
+    def url(self, node, way):
+        if way == "relay":
+            return self.relay(node).url
+        return node.own.url if way == "own port" else node.url
+
+    def mine(self, url, *options, login=ADDRESS, device="cpu", coin="neptune", **popen):
+        return self.adit.start("-a", coin, "-o", url, "-u", login, *options, *on(device),
+                               env=self.env, **popen)
+
+    def saved_blocks(self):
+        return sorted((self.env["XDG_STATE_HOME"] / "adit").glob("neptune-block-*.json"))
+
+
+@pytest.fixture
+def farm(adit):
+    """The nodes outlive the miners, which then have no verdicts to wait for."""
+    with contextlib.ExitStack() as stack:
+        yield Farm(adit, stack)
+        adit.started.reverse()
+        adit.close()
+
+
+@pytest.fixture(params=WAYS)
+def way(request):
+    return request.param

@@ -6,7 +6,7 @@ install(FILES packaging/adit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES packaging/adit.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME adit)
 install(FILES packaging/adit.service packaging/adit-relay@.service DESTINATION lib/systemd/system)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

@@ -10,6 +10,8 @@
 
 bool adit_command_devices(const adit_arguments *arguments, adit_error *err);
 bool adit_command_verify(const adit_arguments *arguments, adit_error *err);
+bool adit_command_relay(const adit_arguments *arguments, adit_error *err);
+bool adit_command_submit(const adit_arguments *arguments, adit_error *err);
 
 /* Those that choose devices. Mining includes the demo. */
 typedef bool adit_device_command(const adit_arguments *arguments, const adit_opencl_scout *scout,

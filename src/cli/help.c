@@ -34,9 +34,9 @@ static void print_option(FILE *to, const adit_option *option)
     print_wrapped(to, column, option->help);
 }
 
-static const char *heading_of(adit_option_id id)
+static const char *heading_of(adit_option_id id, adit_command command)
 {
-    if (adit_option_is_per_pool(id))
+    if (adit_option_is_per_pool(id) && command == ADIT_COMMAND_MINE)
         return "Pools (each flag describes the -o before it; before the first -o, every pool)";
     return id >= ADIT_OPT_API ? "Output" : id >= ADIT_OPT_DEVICES ? "Devices" : "Options";
 }
@@ -63,8 +63,8 @@ void adit_help_print(FILE *to, adit_command command, bool overview)
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
         if (!adit_option_serves(id, command))
             continue;
-        if (strcmp(heading, heading_of(id)) != 0) {
-            heading = heading_of(id);
+        if (strcmp(heading, heading_of(id, command)) != 0) {
+            heading = heading_of(id, command);
             fprintf(to, "\n%s:\n", heading);
         }
         print_option(to, adit_option_at(id));

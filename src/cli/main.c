@@ -32,6 +32,10 @@ static bool run(const adit_arguments *arguments, adit_error *err)
         return adit_command_devices(arguments, err);
     case ADIT_COMMAND_VERIFY:
         return adit_command_verify(arguments, err);
+    case ADIT_COMMAND_RELAY:
+        return adit_command_relay(arguments, err);
+    case ADIT_COMMAND_SUBMIT:
+        return adit_command_submit(arguments, err);
     case ADIT_COMMAND_BENCH:
         return run_on_devices(adit_command_bench, arguments, err);
     case ADIT_COMMAND_CHECK:

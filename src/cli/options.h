@@ -13,6 +13,8 @@ typedef enum adit_command {
     ADIT_COMMAND_VERIFY,
     ADIT_COMMAND_BENCH,
     ADIT_COMMAND_CHECK,
+    ADIT_COMMAND_RELAY,
+    ADIT_COMMAND_SUBMIT,
     ADIT_COMMANDS
 } adit_command;
 
@@ -29,6 +31,8 @@ typedef enum adit_option_id {
     ADIT_OPT_CONFIG,
     ADIT_OPT_DRY_RUN,
     ADIT_OPT_DURATION,
+    ADIT_OPT_LISTEN,
+    ADIT_OPT_LOGIN,
 
     ADIT_OPT_URL,
     ADIT_OPT_USER,

@@ -120,7 +120,7 @@ static bool check_own_port(const adit_endpoint *endpoint, const adit_url *url, a
            adit_fail(err, ADIT_E_INPUT,
                      "neptune://%s is not on loopback, and that port's cookie, which can spend the "
                      "node's wallet, must not leave its machine; run `adit relay` beside the node, "
-                     "and give this rig -o http://NODE:9797",
+                     "and give this rig -o http://NODE:9790",
                      url->name);
 }
 
@@ -181,14 +181,21 @@ static bool check_fit(const adit_endpoint *endpoint, const adit_url *url, adit_e
     return true;
 }
 
+bool adit_endpoint_check_connection(const adit_endpoint *endpoint, const adit_url *url,
+                                    adit_error *err)
+{
+    return check_own_port(endpoint, url, err) && check_fit(endpoint, url, err) &&
+           check_tls(endpoint, url, err);
+}
+
 bool adit_endpoint_check(const adit_endpoint *endpoint, adit_error *err)
 {
     const char *refusal = endpoint->login ? adit_secret_refusal(endpoint->login) : NULL;
     if (refusal)
         return adit_fail(err, ADIT_E_INPUT, "the login %s", refusal);
     adit_url url;
-    if (!adit_url_parse(&url, endpoint->url, err) || !check_own_port(endpoint, &url, err) ||
-        !check_fit(endpoint, &url, err) || !check_tls(endpoint, &url, err))
+    if (!adit_url_parse(&url, endpoint->url, err) ||
+        !adit_endpoint_check_connection(endpoint, &url, err))
         return false;
     if (endpoint->algorithm != &adit_autolykos2)
         return check_neptune(endpoint, &url, err);

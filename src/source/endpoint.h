@@ -3,6 +3,7 @@
 #define ADIT_SOURCE_ENDPOINT_H
 
 #include "source/source.h"
+#include "source/url.h"
 
 enum {
     ADIT_MAX_ENDPOINTS = 16
@@ -38,6 +39,10 @@ typedef struct adit_endpoint {
 /* Checks all that can be checked without connecting: the URL, its fit with the algorithm and
  * the settings, the login and TLS. Fails with ADIT_E_INPUT. */
 bool adit_endpoint_check(const adit_endpoint *endpoint, adit_error *err);
+
+/* The part of that which does not look at the login. */
+bool adit_endpoint_check_connection(const adit_endpoint *endpoint, const adit_url *url,
+                                    adit_error *err);
 
 /* If `text` holds a key or a seed phrase, why it is refused, in words that follow its name: "holds
  * a ...". Otherwise NULL. */

@@ -227,7 +227,7 @@ static void keeps_a_nodes_own_port_to_loopback(void **state)
     passes(OWN_PORT("[::1]", .restamp = true));
     passes(OWN_PORT("LocalHost", .restamp = true));
     fails(OWN_PORT("192.0.2.1", .restamp = true), "run `adit relay` beside the node");
-    fails(OWN_PORT("127.0.0.1.example", .restamp = true), "-o http://NODE:9797");
+    fails(OWN_PORT("127.0.0.1.example", .restamp = true), "-o http://NODE:9790");
     fails(OWN_PORT("[2001:db8::1]", .restamp = true), "not on loopback");
     fails(ERGO(.url = "neptune://localhost"), "mine it with -a neptune");
     fails(NEPTUNE_AT(NODE, .login = NEPTUNE, .node_cookie = "c"), "--node-cookie is for a neptune");

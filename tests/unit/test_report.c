@@ -8,8 +8,8 @@
 
 #include <event2/buffer.h>
 
-#include "report/api.h"
 #include "net/bind.h"
+#include "report/api.h"
 #include "report/history.h"
 #include "report/metrics.h"
 #include "report/summary.h"
@@ -145,7 +145,7 @@ static void an_address_is_on_loopback_unless_another_is_given(void **state)
         adit_address address;
         adit_error err;
         char text[64];
-        assert_true(adit_address_parse(&address, cases[i].given, &err));
+        assert_true(adit_address_parse(&address, "--api", cases[i].given, &err));
         assert_string_equal(adit_address_text(text, sizeof text, &address), cases[i].meant);
         assert_int_equal(adit_address_is_loopback(&address), cases[i].loopback);
     }

@@ -7,7 +7,7 @@ _adit_offer() {
 
 _adit() {
     local program=$1 word=$2 flag=$3 command=mine
-    local commands='mine demo devices verify bench check'
+    local commands='mine demo devices verify bench check relay submit'
     COMPREPLY=()
     if ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then
         command=${COMP_WORDS[1]}
@@ -49,6 +49,7 @@ _adit_flag_or_file() {
         fi
     done < <("${program/#\~\//$HOME/}" "$command" --help 2>/dev/null)
     [[ $command == verify && $flag == neptune && $word != -* ]] && takes=FILE
+    [[ $command == submit && -z $takes && $word != -* ]] && takes=FILE
 
     case $takes in
     FILE) _adit_offer -f -- "$word" ;;

@@ -55,8 +55,9 @@ adit_served_payee *adit_payees_due(adit_payees *payees, double now)
 
 static void hold_proposal(adit_payees *payees, const adit_neptune_template *template)
 {
-    if (!template || adit_payees_proposal(payees, template->digest))
-        return;
+    for (size_t i = 0; i < ADIT_RELAY_PROPOSALS; i++)
+        if (payees->proposals[i] == template)
+            return;
     const adit_neptune_template *pushed = adit_neptune_template_hold(template);
     for (size_t i = 0; i < ADIT_RELAY_PROPOSALS && pushed; i++) {
         const adit_neptune_template *older = payees->proposals[i];

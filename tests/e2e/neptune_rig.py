@@ -1,10 +1,11 @@
 """Starts stand-in Neptune nodes, relays and miners, and joins them in each of the three ways."""
 
 import contextlib
+import threading
 
 import pytest
 
-from neptune_node import ADDRESS, NeptuneNode
+from neptune_node import ADDRESS, SUBMIT, NeptuneNode
 from solo import on
 
 WAYS = ("own port", "relay", "JSON-RPC")
@@ -38,6 +39,19 @@ class Farm:
 
     def saved_blocks(self):
         return sorted((self.env["XDG_STATE_HOME"] / "adit").glob("neptune-block-*.json"))
+
+
+def stop_at_the_first_block(node):
+    """Returns an event that is set once the node is away."""
+    away = threading.Event()
+
+    def go_away(call):
+        node.stop()
+        away.set()
+    node.once[SUBMIT].append(go_away)
+    node.once["ProvideNewTip"].append(go_away)
+    node.propose()
+    return away
 
 
 @pytest.fixture

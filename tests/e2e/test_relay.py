@@ -13,7 +13,7 @@ import pytest
 from driver import TIMEOUT, wait_until
 from neptune_node import (ADDRESS, DIGEST_AT, FULL_SIZE, NETWORK, SHORT_ADDRESS, SUBMIT, TEMPLATE,
                           TESTNET_ADDRESS, TIP, TIP_HEADER)
-from neptune_rig import farm  # noqa: F401
+from neptune_rig import farm, stop_at_the_first_block  # noqa: F401
 from solo import NEVER, finish
 
 
@@ -159,13 +159,13 @@ def test_a_win_outlasts_a_restart_of_the_relay(farm):
 
 def test_the_relay_saves_the_whole_block_that_it_cannot_deliver(farm):
     node = farm.node(difficulty=6000, gap=None)
-    node.propose()
-    node.once["ProvideNewTip"].append(lambda call: node.stop())
+    away = stop_at_the_first_block(node)
     relay = farm.relay(node)
     rig = farm.mine(relay.url)
     command = shlex.split(relay.wait_for("by hand: adit (submit .*)")[1])
     relay.stop(signal.SIGKILL)
     rig.stop(signal.SIGKILL)
+    away.wait(TIMEOUT)
     node.start()
     farm.adit.run(*command)
     wait_until(lambda: node.blocks, "the block")

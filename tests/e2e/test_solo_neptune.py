@@ -6,14 +6,14 @@ import signal
 import pytest
 
 import tip5
-from driver import wait_until
+from driver import TIMEOUT, wait_until
 from http_node import hang_up, raw
 from monitor import Api
 from neptune_node import (ADDRESS, DAY_MS, DIGEST_AT, INSUFFICIENT_WORK, INVALID_BLOCK, MINUTE_MS,
                           NETWORK, SUBMIT, SUCCESS, TEMPLATE, TESTNET_ADDRESS, TIP, TIP_HEADER,
                           error)
 from neptune_port import cut_off
-from neptune_rig import FOUND, farm, way  # noqa: F401
+from neptune_rig import FOUND, farm, stop_at_the_first_block, way  # noqa: F401
 from solo import NEVER, finish
 
 NO_METHOD = error(-32601, message="Method not found")
@@ -60,7 +60,8 @@ def test_blocks_are_followed_until_they_are_deep_or_orphaned(farm, way):
     miner.wait_for("block 56005 is in the chain")
     node.add_blocks(6)
     miner.wait_for(f"block 56005 is confirmed, 6 blocks deep; id {node.blocks[1].hash}")
-    assert api.summary()["coins"][0]["blocks"] == {"found": 2, "confirmed": 1, "orphaned": 1}
+    coin = api.summary()["coins"][0]
+    assert [coin[f"blocks_{fate}"] for fate in ("found", "confirmed", "orphaned")] == [2, 1, 1]
 
 
 def test_a_restart_of_the_node_is_ridden_out(farm, way):
@@ -74,21 +75,14 @@ def test_a_restart_of_the_node_is_ridden_out(farm, way):
     assert finish(miner, node)["rejected"] == 0
 
 
-def stop_at_the_first_block(node):
-    def go_away(call):
-        node.stop()
-    node.once[SUBMIT].append(go_away)
-    node.once["ProvideNewTip"].append(go_away)
-    node.propose()
-
-
 def test_a_win_is_held_while_the_node_is_away(farm, way):
     node = farm.node(difficulty=6000, gap=None)
-    stop_at_the_first_block(node)
+    away = stop_at_the_first_block(node)
     miner = farm.mine(farm.url(node, way))
     name = miner.wait_for(r"block 56000 is not delivered yet.*-56000-(\w+)\.json")[1]
     miner.popen.send_signal(signal.SIGTERM)
     miner.wait_for("waiting|waits")
+    away.wait(TIMEOUT)
     node.start()
     assert miner.wait() == 0
     wait_until(lambda: node.blocks and not farm.saved_blocks(), "the block, and its file to go")
@@ -97,17 +91,20 @@ def test_a_win_is_held_while_the_node_is_away(farm, way):
 
 def test_a_block_outlives_a_kill_and_is_sent_by_hand(farm, way):
     node = farm.node(difficulty=6000, gap=None)
-    stop_at_the_first_block(node)
+    away = stop_at_the_first_block(node)
     miner = farm.mine(farm.url(node, way))
     command = shlex.split(miner.wait_for("by hand: adit (submit .*)")[1])
     miner.stop(signal.SIGKILL)
     saved, = farm.saved_blocks()
-    assert saved.stat().st_mode & 0o777 == 0o600 and "ookie" not in saved.read_text()
+    text = saved.read_text()
+    assert saved.stat().st_mode & 0o777 == 0o600 and "ookie" not in text
+    away.wait(TIMEOUT)
     farm.adit.run(*command, status=3)
     node.start()
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 0, "the node to take it")
     wait_until(lambda: node.blocks, "the block")
     assert node.blocks[0].hash[:16] in saved.name and not node.mistakes
+    saved.write_text(text)  # a relay that shares the folder has deleted it
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 1, "a refusal")
 
 
@@ -146,7 +143,7 @@ def test_a_wrong_digest_is_not_mined_but_the_node_is_asked_again(farm):
     miner.wait_for("warning: .*a fork has probably changed the block hash")
     node.wait_requests(TEMPLATE, 1)
     assert "new job" not in miner.output and node.requests[TEMPLATE] <= 4
-    assert api.summary()["coins"][0]["sources"][0]["failing"]
+    assert not api.summary()["coins"][0]["sources"][0]["connected"]
     node.wrong_digest = False
     node.propose()
     node.wait_blocks(1)

@@ -137,7 +137,7 @@ bool adit_bench_neptune(const adit_trial *trial, adit_error *err)
     if (!measure_search(trial, err) || !measure_baselines(&base, trial, err))
         return false;
     adit_trial_say(trial, "\n  %-8s %12s %10s %9s %14s %7s", "kernel", "rate", "/ baseline",
-                   "/ floor", "with --restamp", "gain");
+                   "/ floor", "restamped", "gain");
     json_object_set_new(trial->json, "kernels", json_array());
     const char *name;
     for (size_t i = 0; (name = adit_neptune.kernel_name(adit_device_describe(trial->dev), i));

@@ -106,8 +106,11 @@ void adit_neptune_solved_keep(adit_neptune_solved *solved, const adit_url *node,
         return;
     solved->kept = true;
     char name[80], hash[ADIT_DIGEST_HEX_SIZE];
-    snprintf(name, sizeof name, "neptune-block-%" PRIu64 "-%.16s.json", solved->height,
-             adit_digest_to_hex(hash, solved->hash));
+    snprintf(name, sizeof name, "neptune-%s-%" PRIu64 "-%.16s.json",
+             solved->form == &adit_neptune_port_form
+                 ? "block"
+                 : "rpc-block", /* a relay and its rig may share the folder */
+             solved->height, adit_digest_to_hex(hash, solved->hash));
     adit_error err;
     if (!adit_state_write(solved->file, sizeof solved->file, name, solved->text, solved->length,
                           &err)) {

@@ -38,7 +38,7 @@ class Farm:
                                env=self.env, **popen)
 
     def saved_blocks(self):
-        return sorted((self.env["XDG_STATE_HOME"] / "adit").glob("neptune-block-*.json"))
+        return sorted((self.env["XDG_STATE_HOME"] / "adit").glob("neptune-*block-*.json"))
 
 
 def stop_at_the_first_block(node):

@@ -2,6 +2,7 @@
 
 import shlex
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -95,16 +96,14 @@ def test_a_block_outlives_a_kill_and_is_sent_by_hand(farm, way):
     miner = farm.mine(farm.url(node, way))
     command = shlex.split(miner.wait_for("by hand: adit (submit .*)")[1])
     miner.stop(signal.SIGKILL)
-    saved, = farm.saved_blocks()
-    text = saved.read_text()
-    assert saved.stat().st_mode & 0o777 == 0o600 and "ookie" not in text
+    saved = Path(command[-1])
+    assert saved.stat().st_mode & 0o777 == 0o600 and "ookie" not in saved.read_text()
     away.wait(TIMEOUT)
     farm.adit.run(*command, status=3)
     node.start()
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 0, "the node to take it")
     wait_until(lambda: node.blocks, "the block")
     assert node.blocks[0].hash[:16] in saved.name and not node.mistakes
-    saved.write_text(text)  # a relay that shares the folder has deleted it
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 1, "a refusal")
 
 

@@ -72,7 +72,7 @@ def test_pocl_wins_blocks_at_an_ergo_node(adit, pocl):
 
 @pytest.mark.threads
 def test_pocl_and_the_cpu_win_blocks_at_a_neptune_node(adit, pocl):
-    with NeptuneNode(difficulty=20_000) as node:
+    with NeptuneNode(difficulty=20_000, mended=True) as node:
         node.advance = False
         rig = Rig(adit, f"{pocl},cpu", "-a", "neptune", "-o", node.url, "-u", SHORT_ADDRESS)
         wait_until(lambda: min(rig.counts("verified").values(), default=0), "a win by each",

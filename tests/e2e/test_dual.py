@@ -10,7 +10,7 @@ def test_each_coin_has_its_own_sources_and_counters(adit, device, make_pool, req
     scale = 100_000 if request.node.get_closest_marker("gpu") else 1
     pool, backup = make_pool(difficulty=100 * scale), make_pool(difficulty=100 * scale, seed=2)
     backup.refuse()
-    with NeptuneNode(difficulty=6000 * min(scale, 5000)) as node:
+    with NeptuneNode(difficulty=6000 * min(scale, 5000), mended=True) as node:
         miner = adit.start("-a", "autolykos2+neptune", "-d", device, "--api", 0,
                            "-o", pool.url, "--coin", "ergo", "-u", WALLET,
                            "-o", node.url, "--coin", "neptune", "-u", ADDRESS,

@@ -160,10 +160,24 @@ def test_a_card_rests_below_its_own_limits_by_default(card):
 
 def test_a_soak_rests_a_hot_card(card):
     card.cue("core", 91)
-    soak = card.adit.start("check", "--only", "hashes", "-d", "8a:00.0", "--duration", 20,
+    card.cue("fail", 1)  # so the soak ends as soon as the card is given work
+    soak = card.adit.start("check", "--only", "memory", "-d", "8a:00.0", "--duration", 40,
                            env=card.env)
-    soak.wait_for("rounds 0.*91 C.*resting to cool")
-    soak.stop(signal.SIGKILL)
+    for _ in range(2):
+        soak.wait_for("rounds 0.*91 C.*resting to cool")
+    card.cue("core", 81)
+    assert soak.wait() == 3
+    assert "40 of 40 s" not in soak.output
+
+
+def test_a_limit_can_be_turned_off(card):
+    card.cue("core", 99)
+    miner, api = card.start("--temp-limit", "off", "--mem-temp-resume", 70)
+    assert "heat limits: memory 95 °C" in miner.output
+    assert (api.device()["core_celsius"], api.device()["core_limit_celsius"]) == (99, None)
+    card.cue("memory", 95)
+    miner.wait_for("paused until it is down to 70 °C")
+    assert "core at" not in miner.output
 
 
 @pytest.mark.gpu

@@ -252,8 +252,7 @@ static bool prepare(session *s, adit_error *err)
 {
     const adit_mining_plan *plan = s->plan;
     const adit_api_options api = api_options(s);
-    if (!adit_pools_check(&plan->pools, s->log, err) ||
-        (api.address && !adit_api_check(&api, err)) ||
+    if (!adit_pools_check(&plan->pools, err) || (api.address && !adit_api_check(&api, err)) ||
         !adit_choose_mining_devices(&s->devices, s->scout, plan->of, !plan->demo, s->log, err))
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)

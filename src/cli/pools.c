@@ -371,9 +371,8 @@ static bool check_no_restamp(const adit_pool *pool, adit_error *err)
                      pool->url.name);
 }
 
-bool adit_pools_check(const adit_pools *pools, adit_log *log, adit_error *err)
+bool adit_pools_check(const adit_pools *pools, adit_error *err)
 {
-    (void)log;
     for (size_t i = 0; i < pools->count; i++)
         if (!check_no_restamp(&pools->at[i], err) ||
             !adit_endpoint_check(&pools->at[i].endpoint, err))

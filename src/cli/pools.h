@@ -26,6 +26,6 @@ bool adit_pools_resolve(adit_pools *pools, const adit_values *flags, const adit_
 void adit_pools_release(adit_pools *pools);
 
 /* Checks each without connecting, with the pool's place in front of a failure. */
-bool adit_pools_check(const adit_pools *pools, adit_log *log, adit_error *err);
+bool adit_pools_check(const adit_pools *pools, adit_error *err);
 
 #endif

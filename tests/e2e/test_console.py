@@ -176,8 +176,8 @@ def test_a_full_disk_gets_one_warning_and_mining_goes_on(adit):
     assert demo.output.count("warning: cannot write to the log file /dev/full") == 1
 
 
-def test_a_log_file_that_cannot_be_opened_is_bad_input(adit):
-    assert "cannot open the log file no/log" in adit.run("demo", "-l", "no/log", status=2).stderr
+def test_a_log_file_that_is_a_folder_is_bad_input(adit):
+    assert "cannot open the log file ." in adit.run("demo", "-l", ".", status=2).stderr
 
 
 def test_secrets_reach_the_pool_and_nothing_else(adit, pool, tmp_path):

@@ -13,7 +13,7 @@ def test_each_coin_has_its_own_sources_and_counters(adit, device, make_pool, req
     with NeptuneNode(difficulty=6000 * min(scale, 5000), mended=True) as node:
         miner = adit.start("-a", "autolykos2+neptune", "-d", device, "--api", 0,
                            "-o", pool.url, "--coin", "ergo", "-u", WALLET,
-                           "-o", node.url, "--coin", "neptune", "-u", ADDRESS,
+                           "-o", node.own.url, "--coin", "neptune", "-u", ADDRESS,
                            "-o", backup.url, "--coin", "ergo")
         api = Api(miner)
         wait_until(lambda: api.summary()["coins"][1]["accepted"], "a Neptune block", timeout=300)

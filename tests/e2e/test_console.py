@@ -239,7 +239,9 @@ def test_a_quoted_address_or_a_placeholder_is_no_account_name(adit, login):
     assert login in adit.run(*flags, "--no-address-check").stdout
 
 
-def test_an_ergo_node_is_not_shown_as_paying_the_login(adit):
-    output = adit.run("-a", "ergo", "-o", "http://me:hunter2@127.0.0.1:1/hunter2", "-u", WALLET,
-                      *CPU, "--dry-run").stdout
+def test_an_ergo_node_is_shown_with_a_login_only_if_that_binds_it(adit):
+    flags = ["-a", "ergo", "-o", "http://me:hunter2@127.0.0.1:1/hunter2", "-u", WALLET, *CPU,
+             "--dry-run"]
+    assert f"  node 1     127.0.0.1:1, login {WALLET}\n" in adit.run(*flags).stdout
+    output = adit.run(*flags, "-o", "127.0.0.1:2", "-u", WALLET).stdout
     assert "  node 1     127.0.0.1:1, paying the node's own wallet\n" in output

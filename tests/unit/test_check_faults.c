@@ -130,6 +130,8 @@ static void memory_names_a_stuck_bit(void **state)
     assert_int_equal(json_array_size(json_object_get(run->check, "faults")), 1);
     assert_int_equal(number_at(item(run->check, "faults", 0), "address"), STUCK_AT);
     assert_string_equal(text_at(item(run->check, "faults", 0), "bits"), "0x0000000000002000");
+    assert_string_not_equal(text_at(item(run->check, "faults", 0), "expected"),
+                            text_at(item(run->check, "faults", 0), "actual"));
 
     adit_check_settings settings = small("memory");
     settings.json = false;

@@ -54,6 +54,34 @@ const char *adit_file_owner(char *name, size_t size, const char *path)
     return name;
 }
 
+/* The columns of /proc/net/tcp: "0: 0100007F:2647 00000000:0000 0A 0:0 0:0 0 UID ..." */
+static bool is_strangers_listener(char *line, uint16_t port, uid_t owner)
+{
+    char *columns[8], *rest = NULL;
+    for (size_t i = 0; i < ADIT_COUNT(columns); i++)
+        if (!(columns[i] = strtok_r(i ? NULL : line, " ", &rest)))
+            return false;
+    const char *colon = strchr(columns[1], ':');
+    const unsigned long user = strtoul(columns[7], NULL, 10);
+    return colon && strtoul(colon + 1, NULL, 16) == port && strcmp(columns[3], "0A") == 0 &&
+           user != 0 && user != owner && user != geteuid();
+}
+
+bool adit_port_is_a_strangers(uint16_t port, const char *path)
+{
+    static const char *const tables[] = {"/proc/self/net/tcp", "/proc/self/net/tcp6"};
+    struct stat about = {0};
+    bool found = false;
+    for (size_t i = 0; i < ADIT_COUNT(tables) && stat(path, &about) == 0; i++) {
+        FILE *table = fopen(tables[i], "re");
+        for (char line[256]; table && fgets(line, sizeof line, table);)
+            found |= is_strangers_listener(line, port, about.st_uid);
+        if (table)
+            fclose(table);
+    }
+    return found;
+}
+
 static bool write_private(char *path, const void *bytes, size_t length)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {

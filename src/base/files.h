@@ -11,6 +11,9 @@ bool adit_file_read(void *bytes, size_t room, size_t *length, const char *path);
  */
 const char *adit_file_owner(char *name, size_t size, const char *path);
 
+/* Whether a user listens on this TCP port who is neither the file's owner, nor root, nor we. */
+bool adit_port_is_a_strangers(uint16_t port, const char *path);
+
 /* Writes a file that only its owner can read into the folder for adit's state, which is
  * $STATE_DIRECTORY, $XDG_STATE_HOME/adit or ~/.local/state/adit; failing that, the working folder.
  * `path` gets where it went, or "". */

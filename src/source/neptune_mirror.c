@@ -21,7 +21,7 @@ enum {
 
 /* In seconds. */
 static const double tip_period = 0.2, trouble_period = 1, look_up_gap = 0.05, queue_wait = 15,
-                    default_timeout = 15, block_timeout = 60;
+                    resend_pause = 2, default_timeout = 15, block_timeout = 60;
 
 typedef struct known_height {
     uint64_t height, tips; /* the chain's count when it was asked for */
@@ -157,12 +157,29 @@ static void on_receipt(void *context, const adit_neptune_answer *answer)
     step(self);
 }
 
+static void send_block(adit_mirror *self)
+{
+    self->sending = true;
+    ask(self,
+        (adit_neptune_query){.topic = ADIT_ASK_SUBMIT, .solved = self->solved, .done = on_receipt});
+}
+
+/* A block that got no answer is offered again, whether or not its rig is still there. */
+static void see_to_block(adit_mirror *self, double now)
+{
+    if (!self->solved || self->sending)
+        return;
+    if (!adit_neptune_is_tip(&self->chain, self->sent_parent))
+        drop_block(self, true);
+    else if (self->vouched > self->judged_at && now - self->judged_at >= resend_pause)
+        send_block(self);
+}
+
 static void step(adit_mirror *self)
 {
     self->changed(self->context);
     const double now = adit_now();
-    if (self->solved && !self->sending && !adit_neptune_is_tip(&self->chain, self->sent_parent))
-        drop_block(self, true);
+    see_to_block(self, now);
     if (!self->asking && now >= self->due) {
         self->asking = true;
         self->asked = now;
@@ -286,9 +303,7 @@ static bool answer_block(adit_mirror *self, adit_relay_request *request,
         return refuse(answer, ADIT_RPC_NO_ANSWER, answer->err.message);
     self->sent_hash = request->hash;
     self->sent_parent = template->parent;
-    self->sending = true;
-    ask(self,
-        (adit_neptune_query){.topic = ADIT_ASK_SUBMIT, .solved = self->solved, .done = on_receipt});
+    send_block(self);
     return false;
 }
 

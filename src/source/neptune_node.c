@@ -16,10 +16,6 @@ static const double tip_period = 0.2, idle_template_period = 0.25, light_templat
                     heavy_template_period = 10, stamp_period = 10, longest_idle = 1200,
                     longest_back_off = 30;
 
-enum {
-    LIGHT_TEMPLATE = 16 << 10 /* bytes */
-};
-
 typedef struct neptune_node {
     adit_node base;
     adit_neptune_link *link;
@@ -114,10 +110,15 @@ static void on_chain(void *context, const adit_neptune_answer *answer)
     adit_node_step(&node->base);
 }
 
-/* If the node has forgotten its proposal, ours is still good on that tip. */
+/* If the node has forgotten its proposal, ours is still good on that tip; not so a relay's. */
 static void adopt(neptune_node *node, const adit_neptune_template *template)
 {
     const adit_neptune_template *old = node->template;
+    if (!template && old && old->is_summary) {
+        adit_neptune_template_set(&node->template, NULL);
+        drop_job(node);
+        return;
+    }
     const bool same_tip = old && template && adit_digest_equal(old->parent, template->parent);
     if (!template || (same_tip && adit_digest_equal(old->digest, template->digest) &&
                       adit_digest_equal(old->stamp.threshold, template->stamp.threshold)))
@@ -142,8 +143,7 @@ static double template_period(const neptune_node *node)
 {
     if (!template_is_current(node))
         return idle_template_period;
-    const bool light =
-        node->link->form == &adit_neptune_port_form || node->template->length <= LIGHT_TEMPLATE;
+    const bool light = node->link->form == &adit_neptune_port_form || node->template->is_summary;
     return light ? light_template_period : heavy_template_period;
 }
 

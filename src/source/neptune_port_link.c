@@ -123,8 +123,8 @@ static void advance(lane *its)
         call(its, ADIT_PORT_NETWORK);
     else if (!*file)
         call(its, ADIT_PORT_COOKIE_HINT);
-    else if (self->has_cookie ||
-             (self->has_cookie = adit_port_read_cookie(self->cookie, file, &its->answer.err)))
+    else if (self->has_cookie || (self->has_cookie = adit_port_read_cookie(
+                                      self->cookie, file, self->url->port, &its->answer.err)))
         call(its, first_method(its));
     else
         finish(its, ADIT_RPC_NO_ANSWER);

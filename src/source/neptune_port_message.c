@@ -162,8 +162,14 @@ bool adit_port_read_hint(char *path, size_t size, adit_json_span hint, adit_erro
                            "file .cookie in its data folder");
 }
 
-bool adit_port_read_cookie(uint8_t cookie[ADIT_COOKIE_BYTES], const char *path, adit_error *err)
+bool adit_port_read_cookie(uint8_t cookie[ADIT_COOKIE_BYTES], const char *path, uint16_t port,
+                           adit_error *err)
 {
+    if (adit_port_is_a_strangers(port, path))
+        return adit_fail(err, ADIT_E_SYSTEM,
+                         "another user than the owner of the cookie, %.400s, listens on this port, "
+                         "so adit does not send it; give -o the node's own --rpc-port",
+                         path);
     size_t length = 0;
     const bool read = adit_file_read(cookie, ADIT_COOKIE_BYTES, &length, path);
     const int cause = read ? EFBIG : errno;

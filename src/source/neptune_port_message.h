@@ -57,7 +57,9 @@ const adit_neptune_template *adit_port_read_template(adit_json_span both, adit_e
 /* The cookie's file, from the node's hint. */
 bool adit_port_read_hint(char *path, size_t size, adit_json_span hint, adit_error *err);
 
-/* A failure says which user can read the file. */
-bool adit_port_read_cookie(uint8_t cookie[ADIT_COOKIE_BYTES], const char *path, adit_error *err);
+/* A failure says which user can read the file. It also fails if another user listens on `port`: any
+ * program can answer as a node does, and hint at the real one's folder. */
+bool adit_port_read_cookie(uint8_t cookie[ADIT_COOKIE_BYTES], const char *path, uint16_t port,
+                           adit_error *err);
 
 #endif

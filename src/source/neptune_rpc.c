@@ -65,8 +65,8 @@ static adit_rpc_outcome explain(json_int_t code, const char *data, const char *m
             "the node cannot write a template on this port. On the node's machine, mine with "
             "`adit -a neptune -o neptune://127.0.0.1:9799 -u @address.txt`; for a rig elsewhere, "
             "run "
-            "`adit relay --listen 0.0.0.0:9790` beside the node, and here "
-            "`adit -a neptune -o http://NODE:9790 -u @address.txt`");
+            "`adit relay --listen 0.0.0.0:9790 --login USER:PASSWORD` beside the node, and here "
+            "`adit -a neptune -o http://USER:PASSWORD@NODE:9790 -u @address.txt`");
         return ADIT_RPC_REFUSED;
     }
     for (size_t i = 0; i < ADIT_COUNT(known_errors); i++) {

@@ -120,8 +120,8 @@ static void read_transaction(adit_neptune_template *template, adit_json_span bod
 
 static bool fill(adit_neptune_template *template, adit_json_span raw_metadata, adit_error *err)
 {
-    const adit_json_span kernel =
-        adit_json_enter((adit_json_span){template->block, template->length}, "kernel");
+    const adit_json_span block = {template->block, template->length};
+    const adit_json_span kernel = adit_json_enter(block, "kernel");
     template->header_text = adit_json_member(kernel, "header");
     json_t *header = load(template->header_text, "block.kernel.header", err);
     json_t *metadata = header ? load(raw_metadata, "metadata", err) : NULL;
@@ -134,6 +134,8 @@ static bool fill(adit_neptune_template *template, adit_json_span raw_metadata, a
     if (ok) {
         template->pow.word[ADIT_NEPTUNE_VERSION_WORD] = template->header.version;
         template->digest = adit_neptune_block_hash(&template->pow, &template->stamp.paths);
+        template->is_summary =
+            template->length <= ADIT_JSON_MAX_LOAD &&adit_json_enter(block, "proposal").text;
         list_unknown_members(template, metadata);
         read_transaction(template, adit_json_enter(kernel, "body"));
     }

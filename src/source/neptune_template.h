@@ -25,6 +25,7 @@ typedef struct adit_neptune_template {
     /* The first and the last stamp that the transaction allows; both 0 if they cannot be told. */
     uint64_t transaction_ms, latest_ms;
 
+    bool is_summary;            /* a relay keeps the rest of the block, and alone can deliver it */
     adit_json_span header_text; /* within `block` */
     size_t length;
     char block[]; /* as the node wrote it */

@@ -2,6 +2,8 @@
  * is refused the next still has its chance, and once one is the tip the rest are not sent. */
 #include "source/neptune_wins.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "source/neptune_work.h"
 
@@ -10,7 +12,8 @@ enum {
 };
 
 /* In seconds. */
-static const double resend_pause = 0.5, least_effort = 15, slow_delivery = 2, queue_wait = 15;
+static const double resend_pause = 0.5, longest_resend_pause = 5, least_effort = 15,
+                    slow_delivery = 2, queue_wait = 15;
 
 static const adit_job *oldest_job(const adit_neptune_wins *wins)
 {
@@ -98,7 +101,8 @@ static void on_receipt(void *context, const adit_neptune_answer *answer)
         reject(wins);
     } else {
         keep(wins);
-        node->lanes[ADIT_LANE_BLOCKS].due = adit_now() + resend_pause;
+        node->lanes[ADIT_LANE_BLOCKS].due =
+            adit_now() + fmin(resend_pause * (node->attempts + 1) / 2, longest_resend_pause);
         node->lanes[ADIT_LANE_TEMPLATES].due = 0; /* a relay that has restarted needs to see it */
     }
     adit_node_step(node);
@@ -217,7 +221,7 @@ static void look_at_chain(adit_neptune_wins *wins)
                                                       .context = wins});
 }
 
-/* The oldest win was sent, and the tip is still its parent. */
+/* The oldest win was sent, and the tip is still its parent. It gives way only to a later win. */
 static void try_again(adit_neptune_wins *wins)
 {
     adit_node *node = wins->node;
@@ -227,8 +231,9 @@ static void try_again(adit_neptune_wins *wins)
                        "has not moved; read the node's log, and look for a newer adit");
         node->lanes[ADIT_LANE_TEMPLATES].due = 0;
         reject(wins);
-    } else if (node->attempts >= LEAST_ATTEMPTS &&
-               adit_now() - node->wins[0].found >= adit_node_period(node, least_effort)) {
+    } else if (node->win_count > 1 && node->attempts >= LEAST_ATTEMPTS &&
+               adit_now() - fmax(node->wins[0].found, wins->node_away_at) >=
+                   adit_node_period(node, least_effort)) {
         settle(wins, ADIT_UNANSWERED, node->complaint.message);
     } else {
         send_oldest(wins);
@@ -256,6 +261,8 @@ void adit_neptune_wins_step(adit_neptune_wins *wins)
     adit_node *node = wins->node;
     const adit_node_lane *chain = &node->lanes[ADIT_LANE_CHAIN];
     forget_abandoned(wins);
+    if (chain->troubled_since > 0)
+        wins->node_away_at = adit_now();
     if (node->win_count > 0 && !tip_has_moved(wins) && !has_one_queued(wins) && !node->doubted &&
         (chain->troubled_since > 0 || adit_now() - node->wins[0].found >= slow_delivery))
         keep(wins);

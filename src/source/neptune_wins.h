@@ -21,6 +21,7 @@ typedef struct adit_neptune_wins {
     adit_solution solved_from;
     adit_digest taken_on; /* the parent of the last block that the node took */
     double taken_at;
+    double node_away_at;          /* when it was last seen to be */
     adit_chain_sighting sighting; /* the one that is being asked for */
     double look_after;            /* a look-up that failed is not repeated at once */
     bool told_of_archive;

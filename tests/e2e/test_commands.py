@@ -98,7 +98,7 @@ def test_neptune_vectors(adit, neptune_vectors):
     (["bench", "ergo", "--hybrid", "--window", 1], "does not go with --hybrid"),
     (["bench", "ergo", "--duration", 1, "--window", 2], "longer than --duration"),
     (["check", "--groups", 0], "--groups takes one whole number"),
-    (["check", "-d", 63], "no such device"),
+    (["check", "-d", 64], "no such device"),
 ])
 def test_bad_input_gets_one_line_and_status_2(adit, arguments, message):
     result = adit.run(*arguments, "--json", status=2)

@@ -3,8 +3,10 @@
 import os
 import pwd
 import shutil
+import socket
 import struct
 import tempfile
+import threading
 
 import pytest
 
@@ -102,6 +104,22 @@ def test_an_unreadable_cookie_names_the_user_who_can_read_it(farm):
             "-a", "neptune", "-o", node.own.url, "-u", ADDRESS, *on("cpu"), user="nobody")
         farm.adit.started.append(miner)
         miner.wait_for("only the user daemon can read the node's cookie.*adit relay")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can listen as another user")
+def test_a_port_that_another_user_holds_gets_no_cookie(farm):
+    node = farm.node()
+    os.seteuid(pwd.getpwnam("nobody").pw_uid)
+    try:
+        listener = socket.create_server(("127.0.0.1", 0))
+    finally:
+        os.seteuid(0)
+    with listener:
+        miner = farm.mine(f"neptune://127.0.0.1:{listener.getsockname()[1]}")
+        threading.Thread(target=node.own.server.finish_request, args=listener.accept(),
+                         daemon=True).start()
+        miner.wait_for("warning: .*another user than the owner of the cookie")
+    assert node.requests["CookieHint"] and not any(call.token for call in node.calls)
 
 
 @pytest.mark.parametrize("fault, words", [

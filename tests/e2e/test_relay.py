@@ -184,3 +184,24 @@ def test_bad_settings_are_refused(farm, options, words):
     node = [] if "-o" in options else ["-o", farm.node().own.url]
     message = farm.adit.run("relay", *node, *options, status=2).stderr
     assert words in message and "s3cret" not in message
+
+
+def test_the_relay_delivers_a_block_whose_rig_has_gone(farm):
+    node = farm.node(difficulty=6000, gap=None)
+    away = stop_at_the_first_block(node)
+    rig = farm.mine(farm.relay(node).url)
+    away.wait(TIMEOUT)
+    rig.stop(signal.SIGKILL)
+    node.start()
+    wait_until(lambda: node.blocks, "the block")
+
+
+def test_a_rig_drops_work_that_a_restarted_relay_does_not_hold(farm):
+    node = farm.node(difficulty=NEVER)
+    relay = farm.relay(node)
+    rig = farm.mine(relay.url)
+    rig.wait_for("new job")
+    node.withdraw()
+    relay.stop()
+    farm.relay(node, listen=relay.port)
+    rig.wait_for("no template yet")

@@ -184,7 +184,7 @@ def test_an_address_that_the_node_refuses_stops_the_miner(farm, way):
 def test_the_released_nodes_json_rpc_gets_both_ways_out(farm):
     miner = farm.mine(farm.node(mended=False).url)
     miner.wait_for("`adit -a neptune -o neptune://127.0.0.1:9799 -u @address.txt`.*"
-                   "`adit relay --listen 0.0.0.0:9790`.*-o http://NODE:9790.*-32603")
+                   "`adit relay --listen 0.0.0.0:9790 .*`.*-o http://.*NODE:9790.*-32603")
 
 
 @pytest.mark.parametrize("route, fault, words", [

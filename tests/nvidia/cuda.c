@@ -2,15 +2,13 @@
 #include "stand_in.h"
 
 #include "base/clock.h"
-#include "device/cuda_driver.h"
+#include "cuda_status.h"
 #include "sparse/product.h"
 
 #define PROTOTYPE(member, symbol, ...) int symbol(__VA_ARGS__);
 ADIT_CUDA_FUNCTIONS(PROTOTYPE)
 
 enum {
-    INVALID_VALUE = 1,
-    INVALID_CONTEXT = 201,
     MAX_ALLOCATIONS = 64,
 };
 
@@ -28,7 +26,7 @@ size_t stand_in_copied;
 
 int cuInit(unsigned flags)
 {
-    return flags ? INVALID_VALUE : has_fault("no-card") ? CU_NO_DEVICE : 0;
+    return flags ? CU_INVALID_VALUE : has_fault("no-card") ? CU_NO_DEVICE : 0;
 }
 
 int cuDriverGetVersion(int *version)
@@ -46,13 +44,13 @@ int cuDeviceGetCount(int *count)
 int cuDeviceGet(int *device, int ordinal)
 {
     *device = ordinal;
-    return ordinal == 0 ? 0 : INVALID_VALUE;
+    return ordinal == 0 ? 0 : CU_INVALID_VALUE;
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device)
 {
     *value = attribute != CU_DEVICE_CAPABILITY_MAJOR ? 0 : has_fault("old-card") ? 7 : 9;
-    return device == 0 ? 0 : INVALID_VALUE;
+    return device == 0 ? 0 : CU_INVALID_VALUE;
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int device)
@@ -82,13 +80,13 @@ int cuCtxGetCurrent(void **context)
 
 static int in_context(void)
 {
-    return current == &primary ? 0 : INVALID_CONTEXT;
+    return current == &primary ? 0 : CU_INVALID_CONTEXT;
 }
 
 int cuMemAlloc_v2(uint64_t *address, size_t size)
 {
     if (size == 0 || in_context() != 0)
-        return INVALID_VALUE;
+        return CU_INVALID_VALUE;
     for (size_t i = 0; i < MAX_ALLOCATIONS && !has_fault("full"); i++)
         if (allocations[i].address == 0) {
             *address = allocations[i].address = (uintptr_t)malloc(size);
@@ -108,7 +106,7 @@ int cuMemFree_v2(uint64_t address)
             stand_in_live--;
             return 0;
         }
-    return INVALID_VALUE;
+    return CU_INVALID_VALUE;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the driver's signature */
@@ -183,7 +181,7 @@ int cuEventRecord(void *event, void *stream)
 
 int cuEventQuery(void *event)
 {
-    return event ? 0 : INVALID_VALUE;
+    return event ? 0 : CU_INVALID_VALUE;
 }
 
 int cuEventElapsedTime(float *milliseconds, void *from, void *to)

@@ -1,9 +1,9 @@
 /* Every driver function that cuda.c does not define answers "not supported". */
-#include "device/cuda_driver.h"
+#include "cuda_status.h"
 
 #define UNUSED(member, symbol, ...)                                                                \
     __attribute__((weak)) int symbol(void)                                                         \
     {                                                                                              \
-        return 801;                                                                                \
+        return CU_NOT_SUPPORTED;                                                                   \
     }
 ADIT_CUDA_FUNCTIONS(UNUSED)

@@ -7,7 +7,6 @@ import json
 import os
 import ssl
 import subprocess
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -106,18 +105,15 @@ def make_certificate(tmp_path_factory):
     return make
 
 
-def load_vectors(name):
-    path = Path(os.environ.get("ADIT_VECTORS", ROOT.parent / "shared" / "vectors")) / name
-    if not path.exists():
-        pytest.skip(f"the optional vectors are absent; $ADIT_VECTORS names the folder of {name}")
-    return json.loads(path.read_text())
-
-
 @pytest.fixture(scope="session")
 def ergo_vectors():
-    return load_vectors("ergo.json")
+    return json.loads((ROOT / "tests/fixtures/ergo-answers.json").read_text())
 
 
 @pytest.fixture(scope="session")
 def neptune_vectors():
-    return load_vectors("neptune.json")
+    answers = json.loads((ROOT / "tests/fixtures/neptune-answers.json").read_text())
+    for block in answers["blocks"]:
+        for path in block["pow"]["pathA"], block["pow"]["pathB"]:
+            path[:0] = ["0" * 80] * (29 - len(path))
+    return answers

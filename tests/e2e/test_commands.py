@@ -46,7 +46,7 @@ def test_any_height_can_be_verified(adit, height):
 
 
 def test_ergo_vectors(adit, ergo_vectors):
-    for case in ergo_vectors["vectors"] + ergo_vectors["computed"]:
+    for case in ergo_vectors["blocks"] + ergo_vectors["steps"]:
         target = ["--target", case["b"]] if "b" in case else []
         report = adit.json(*ergo(case["height"], case["msg"], case["nonce"], *target),
                            status=0 if case.get("valid", True) else 1)
@@ -70,7 +70,7 @@ def test_a_neptune_hash_may_equal_its_threshold(adit):
 
 
 def test_neptune_vectors(adit, neptune_vectors):
-    for case in neptune_vectors["pow"]:
+    for case in neptune_vectors["blocks"]:
         question = {key: case[key] for key in ("pow", "pow_mast_paths", "threshold") if key in case}
         report = adit.json("verify", "neptune", "-", input=json.dumps(question), status=None)
         assert report["hash"] == case["block_hash"]

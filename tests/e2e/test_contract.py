@@ -106,7 +106,7 @@ def test_routes_and_the_summary(adit, pool):
     hold(api.summary(), "summary")
 
 
-def test_metrics(small, card, pool):  # noqa: F811
+def test_metrics(small, card, pool):
     api = Api(small.start("-a", "autolykos2", "-o", pool.url, "-u", WALLET, "--api", 0,
                           "-d", "8a:00.0,fe:00.0", "--mem-temp-limit", 100, env=card.env))
     wait_until(lambda: (coin := api.summary()["coins"][0])["hashes_per_second"]

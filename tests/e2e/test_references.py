@@ -57,11 +57,11 @@ def test_ergo_vectors(ergo_vectors):
         msg, nonce = bytes.fromhex(case["msg"]), bytes.fromhex(case["nonce"])
         return f"{autolykos.hit(case['height'], msg, nonce, rows):064x}"
 
-    for case in ergo_vectors["vectors"] + ergo_vectors["computed"]:
+    for case in ergo_vectors["blocks"] + ergo_vectors["steps"]:
         assert hit(case) == case["hit"]
-    for case in ergo_vectors["computed_small_N"]:
+    for case in ergo_vectors["small_tables"]:
         assert hit(case, case["N"]) == case["hit"]
-    for height, rows in ergo_vectors["N_schedule"]:
+    for height, rows in ergo_vectors["schedule"]:
         assert autolykos.table_rows(height) == rows
 
 
@@ -87,12 +87,12 @@ def test_the_last_word_of_a_digest_weighs_most():
 
 
 def test_neptune_vectors(neptune_vectors):
-    for case in neptune_vectors["permutation"]:
+    for case in neptune_vectors["permutations"]:
         expected = words(case["output"])
         assert tip5.permute(words(case["input"]))[:len(expected)] == expected
-    for case in neptune_vectors["target"]:
+    for case in neptune_vectors["thresholds"]:
         assert tip5.to_hex(tip5.threshold(int(case["difficulty"]))) == case["threshold"]
-    for case in neptune_vectors["pow"]:
+    for case in neptune_vectors["blocks"]:
         paths = case["pow_mast_paths"]
         assert tip5.to_hex(tip5.block_hash(case["pow"], paths)) == case["block_hash"]
         if "header" in case:

@@ -1,8 +1,6 @@
 #include "support.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 void skip_because(const char *reason)
 {
@@ -10,16 +8,13 @@ void skip_because(const char *reason)
     skip();
 }
 
-json_t *load_vectors(const char *name)
+json_t *load_answers(const char *coin)
 {
-    const char *folder = getenv("ADIT_VECTORS");
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", folder ? folder : "../shared/vectors", name);
-    if (access(path, R_OK) != 0)
-        skip_because("no folder of extra vectors; set ADIT_VECTORS to run them");
-    json_t *vectors = json_load_file(path, 0, NULL);
-    assert_non_null(vectors);
-    return vectors;
+    char path[100];
+    snprintf(path, sizeof path, "tests/fixtures/%s-answers.json", coin);
+    json_t *answers = json_load_file(path, 0, NULL);
+    assert_non_null(answers);
+    return answers;
 }
 
 uint64_t next_random(uint64_t *state)

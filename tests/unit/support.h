@@ -13,8 +13,8 @@
 /* Skips the running test and says why. */
 void skip_because(const char *reason);
 
-/* Loads a file from $ADIT_VECTORS, or from ../shared/vectors; skips the test if it is absent. */
-json_t *load_vectors(const char *name);
+/* The known answers in tests/fixtures for "ergo" or "neptune". The caller owns them. */
+json_t *load_answers(const char *coin);
 
 /* The next number of a seeded sequence (SplitMix64). */
 uint64_t next_random(uint64_t *state);

@@ -89,14 +89,15 @@ static void assert_hits(const json_t *cases, bool on_schedule)
     }
 }
 
-static void extra_vectors_hold(void **state)
+static void known_answers_hold(void **state)
 {
     (void)state;
-    json_t *vectors = load_vectors("ergo.json");
-    assert_hits(json_object_get(vectors, "vectors"), true);
-    assert_hits(json_object_get(vectors, "computed"), true);
-    assert_hits(json_object_get(vectors, "computed_small_N"), false);
-    const json_t *rows = json_object_get(vectors, "computed_rows");
+    json_t *vectors = load_answers("ergo");
+    assert_hits(json_object_get(vectors, "blocks"), true);
+    assert_hits(json_object_get(vectors, "steps"), true);
+    assert_hits(json_object_get(vectors, "small_tables"), false);
+    const json_t *rows = json_object_get(vectors, "rows");
+    assert_true(json_array_size(rows) > 0);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *each = json_array_get(rows, i);
         uint8_t row[ADIT_AUTOLYKOS_ROW_SIZE];
@@ -112,7 +113,7 @@ int main(void)
         cmocka_unit_test(blake2b_matches_b2sum),
         cmocka_unit_test(the_table_grows_on_schedule),
         cmocka_unit_test(mainnet_blocks_verify_and_their_neighbours_do_not),
-        cmocka_unit_test(extra_vectors_hold),
+        cmocka_unit_test(known_answers_hold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,13 +123,13 @@ static void pow_survives_json_and_faults_are_named(void **state)
     json_decref(question);
 }
 
-static adit_json_span example(const json_t *vectors, const char *name, const char *member)
+static adit_json_span example(const json_t *answers)
 {
-    const json_t *text = json_object_get(json_object_get(vectors, "rpc_example"), name);
+    const json_t *text = json_object_get(answers, "template");
     adit_json_span root;
     adit_error err;
     assert_true(adit_json_scan(&root, json_string_value(text), json_string_length(text), &err));
-    return adit_json_member(root, member);
+    return root;
 }
 
 static json_t *load(adit_json_span value)
@@ -140,12 +140,11 @@ static json_t *load(adit_json_span value)
     return json;
 }
 
-static void the_example_exchange_is_reproduced(void **state)
+static void a_known_solution_is_sent_in_its_own_block(void **state)
 {
     (void)state;
-    json_t *vectors = load_vectors("neptune.json");
-    const adit_json_span both =
-        adit_json_member(example(vectors, "template_response", "result"), "template");
+    json_t *answers = load_answers("neptune");
+    const adit_json_span both = example(answers);
     adit_error err;
     const adit_neptune_template *template = adit_neptune_template_read(
         adit_json_member(both, "block"), adit_json_member(both, "metadata"), &adit_neptune_rpc_form,
@@ -153,15 +152,16 @@ static void the_example_exchange_is_reproduced(void **state)
     assert_non_null(template);
     assert_string_equal(template->unknown, "");
 
-    json_t *expected = load(example(vectors, "submit_request", "params"));
-    json_t *pow = json_array_get(expected, 1);
+    json_t *block = load(adit_json_member(both, "block"));
+    json_t *header = json_object_get(json_object_get(block, "kernel"), "header");
+    json_t *pow = json_object_get(header, "pow");
+    assert_int_equal(json_object_update(pow, json_object_get(answers, "solution")), 0);
+    json_t *expected = json_pack("[oO]", block, pow);
     adit_neptune_guess guess = {.stamp = 0};
     assert_true(adit_neptune_read_pow(&guess.pow, pow, &adit_neptune_rpc_form, &err));
     assert_memory_equal(guess.pow.word + 284, template->pow.word + 284, 7 * sizeof(uint64_t));
     assert_true(adit_digest_compare(adit_neptune_block_hash(&guess.pow, &template->stamp.paths),
                                     template->stamp.threshold) <= 0);
-    json_t *kernel = json_object_get(json_array_get(expected, 0), "kernel");
-    json_object_set(json_object_get(kernel, "header"), "pow", pow);
     adit_neptune_solved *solved =
         adit_neptune_solve(template, &template->header, &guess.pow, guess.hash, &err);
     json_t *sent = json_pack("[oo]", load(solved->block), load(solved->pow));
@@ -171,7 +171,7 @@ static void the_example_exchange_is_reproduced(void **state)
     adit_neptune_solved_release(solved, false);
     json_decref(expected);
     adit_neptune_template_release(template);
-    json_decref(vectors);
+    json_decref(answers);
 }
 
 int main(void)
@@ -180,7 +180,7 @@ int main(void)
         cmocka_unit_test(restamping_needs_every_formula_to_hold),
         cmocka_unit_test(stamps_stay_in_the_valid_range),
         cmocka_unit_test(pow_survives_json_and_faults_are_named),
-        cmocka_unit_test(the_example_exchange_is_reproduced),
+        cmocka_unit_test(a_known_solution_is_sent_in_its_own_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

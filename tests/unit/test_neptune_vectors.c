@@ -1,4 +1,4 @@
-/* The reference against a larger file of known answers, where there is one. */
+/* The reference against the known answers in tests/fixtures. */
 #include "support.h"
 
 #include <stdlib.h>
@@ -22,10 +22,14 @@ static adit_digest digest_at(const json_t *object, const char *key)
     return digest_of(json_object_get(object, key));
 }
 
+/* A list leaves out its leading zero digests. */
 static void digests_at(adit_digest *digests, size_t count, const json_t *object, const char *key)
 {
+    const json_t *list = json_object_get(object, key);
+    assert_in_range(json_array_size(list), 0, count);
+    const size_t zeros = count - json_array_size(list);
     for (size_t i = 0; i < count; i++)
-        digests[i] = digest_of(json_array_get(json_object_get(object, key), i));
+        digests[i] = i < zeros ? (adit_digest){0} : digest_of(json_array_get(list, i - zeros));
 }
 
 static size_t words_at(uint64_t *words, size_t room, const json_t *object, const char *key)
@@ -163,7 +167,7 @@ typedef struct section {
 static void run_section(void **state)
 {
     const section *s = *state;
-    json_t *vectors = load_vectors("neptune.json");
+    json_t *vectors = load_answers("neptune");
     const json_t *list = json_object_get(vectors, s->key);
     assert_true(json_array_size(list) > 0);
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -174,13 +178,13 @@ static void run_section(void **state)
 int main(void)
 {
     static section sections[] = {
-        {"permutation", check_permutation},
-        {"hash_10", check_pair},
-        {"hash_varlen", check_message},
-        {"target", check_threshold},
-        {"compare", check_comparison},
-        {"next_difficulty", check_difficulty},
-        {"pow", check_block},
+        {"permutations", check_permutation},
+        {"pairs", check_pair},
+        {"messages", check_message},
+        {"thresholds", check_threshold},
+        {"comparisons", check_comparison},
+        {"difficulties", check_difficulty},
+        {"blocks", check_block},
     };
     struct CMUnitTest tests[ADIT_COUNT(sections)];
     for (size_t i = 0; i < ADIT_COUNT(sections); i++)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures adit as a pool sees it. Not a test: it fails only on an invalid share or a bad exit.
 
-    tests/e2e/measure.py [--adit PATH] [--rate HASHES_A_SECOND] [-- MORE FLAGS FOR ADIT]
+    tools/measure.py [--adit PATH] [--rate HASHES_A_SECOND] [-- MORE FLAGS FOR ADIT]
 """
 
 import argparse
@@ -14,10 +14,12 @@ import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Callable, Optional
 
+import e2e_path  # noqa: F401
 import autolykos
 from dialects import MININGCORE
-from driver import BINARY, Adit
+from driver import BINARY, Adit, Process
 from pool import HEIGHT, WALLET, Pool
 
 MIB = 2**20
@@ -25,7 +27,7 @@ SHARES_A_SECOND = 200
 SLOW_SHARES_A_SECOND = 0.2
 
 
-def card_memory():
+def card_memory() -> Optional[int]:
     """Bytes in use on all NVIDIA cards together, or None."""
     if not shutil.which("nvidia-smi"):
         return None
@@ -34,29 +36,29 @@ def card_memory():
     return sum(map(int, used)) * MIB if used and all(map(str.isdigit, used)) else None
 
 
-def sleep_until(moment):
+def sleep_until(moment: float) -> None:
     time.sleep(max(0, moment - time.monotonic()))
 
 
-def cpu_meter(miner):
+def cpu_meter(miner: Process) -> Callable[[], float]:
     """Returns a function that gives the share of one core used since this call."""
     start, used = time.monotonic(), miner.cpu_seconds()
-    return lambda: (miner.cpu_seconds() - used) / (time.monotonic() - start)
+    return lambda: float(miner.cpu_seconds() - used) / (time.monotonic() - start)
 
 
-def first_share_delay(pool, job):
+def first_share_delay(pool: Pool, job: Any) -> float:
     """Seconds from a job to its first share. It includes the wait for luck, and for a batch."""
-    def first():
+    def first() -> Any:
         return next((s for s in pool.shares if s.terms and s.terms.job is job), None)
-    return pool.wait(first, "a share on the new job", timeout=120).time - job.created
+    return float(pool.wait(first, "a share on the new job", timeout=120).time - job.created)
 
 
-def show_delays(name, delays):
+def show_delays(name: str, delays: list[float]) -> None:
     print(f"{name}: first share after {statistics.median(delays) * 1e3:.1f} ms (median of "
           f"{len(delays)}; {min(delays) * 1e3:.1f} to {max(delays) * 1e3:.1f})")
 
 
-def measure_blocks(pool, miner, blocks, period):
+def measure_blocks(pool: Pool, miner: Process, blocks: int, period: float) -> None:
     """Whole periods from the first share on, so that each pays for exactly one table."""
     pool.wait_accepted(timeout=300)
     start, cpu = pool.shares[0].time, cpu_meter(miner)
@@ -76,7 +78,7 @@ def measure_blocks(pool, miner, blocks, period):
     show_delays("new block", delays)
 
 
-def measure_quiet(pool, miner, rate, seconds):
+def measure_quiet(pool: Pool, miner: Process, rate: float, seconds: float) -> None:
     busy = pool.difficulty
     pool.set_difficulty(int(rate / SLOW_SHARES_A_SECOND))
     cpu = cpu_meter(miner)
@@ -85,7 +87,7 @@ def measure_quiet(pool, miner, rate, seconds):
     pool.difficulty = busy
 
 
-def measure_jobs(pool, miner, count):
+def measure_jobs(pool: Pool, miner: Process, count: int) -> None:
     delays, seen = [], len(miner.lines)
     for index in range(count):
         time.sleep(0.1 + 0.0037 * index)  # so that jobs land at every point of a batch
@@ -97,15 +99,16 @@ def measure_jobs(pool, miner, count):
           f"{len(launches)}; at most {launches[-1]:.1f})")
 
 
-def show_memory(pool, miner, idle):
+def show_memory(pool: Pool, miner: Process, idle: Optional[int]) -> None:
     print(f"host memory: {miner.memory('VmHWM') / MIB:.0f} MiB resident at the peak")
-    if idle is not None:
+    used = card_memory()
+    if idle is not None and used is not None:
         table = autolykos.table_rows(pool.job.height) * 32
-        print(f"card memory: {(card_memory() - idle) / MIB:.0f} MiB, the driver's own included; "
+        print(f"card memory: {(used - idle) / MIB:.0f} MiB, the driver's own included; "
               f"one table is {table / MIB:.0f} MiB")
 
 
-def parse_options():
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--adit", type=Path, default=BINARY)
     parser.add_argument("--rate", type=float, default=1.2e9,
@@ -118,7 +121,7 @@ def parse_options():
     return parser.parse_args()
 
 
-def main():
+def main() -> int:
     options = parse_options()
     idle_memory = card_memory()
     difficulty = max(1, int(options.rate / SHARES_A_SECOND))

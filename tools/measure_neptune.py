@@ -2,7 +2,7 @@
 """Compares Neptune's rate through the stand-in's own port with the benchmark's. Not a test: it
 fails only if a block is wrong, no win was rehashed, or adit ends badly.
 
-    tests/e2e/measure_neptune.py [--adit PATH] [-d DEVICE] [--seconds S]
+    tools/measure_neptune.py [--adit PATH] [-d DEVICE] [--seconds S]
 """
 
 import argparse
@@ -10,7 +10,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from driver import BINARY, Adit, wait_until
+import e2e_path  # noqa: F401
+from driver import BINARY, Adit, Process, wait_until
 from measure import cpu_meter, sleep_until
 from monitor import Api
 from neptune_node import FULL_SIZE, SHORT_ADDRESS, NeptuneNode
@@ -19,17 +20,18 @@ WINS = 4  # to expect in a run; each costs the time to fetch the next block
 WARM_UP_SECONDS = 5
 
 
-def bench(adit, flags):
+def bench(adit: Adit, flags: list[str]) -> float:
     """The restamped rate of the kernel that would mine. The benchmark rehashes its own claims."""
     device, = adit.json("bench", "neptune", *flags, timeout=300)["devices"]
     kernel, = (each for each in device["kernels"] if each["name"] == device["kernel"])
-    rate = kernel["restamped_hashes_per_second"]
+    rate: float = kernel["restamped_hashes_per_second"]
     print(f"adit bench on {device['name']}: {rate / 1e6:.5g} MH/s restamped ({kernel['name']} "
           f"kernel; {kernel['verified']} claims rehashed)", flush=True)
     return rate
 
 
-def measure(node, miner, api, options):
+def measure(node: NeptuneNode, miner: Process, api: Api,
+            options: argparse.Namespace) -> tuple[float, dict[str, int]]:
     """Proposes ever better blocks, and returns the mean rate and the last tally."""
     start, cpu = time.monotonic(), cpu_meter(miner)
     first = api.summary()["coins"][0]
@@ -44,7 +46,7 @@ def measure(node, miner, api, options):
     return (last["hashes"] - first["hashes"]) / seconds, last
 
 
-def parse_options():
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.partition(". ")[0])
     parser.add_argument("--adit", type=Path, default=BINARY)
     parser.add_argument("-d", "--device", default="0", help="one device, as adit's -d takes it")
@@ -55,7 +57,7 @@ def parse_options():
     return parser.parse_args()
 
 
-def main():
+def main() -> int:
     options = parse_options()
     adit, flags = Adit(options.adit.resolve()), ["-d", options.device, *options.flags]
     expected = bench(adit, flags)

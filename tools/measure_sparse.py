@@ -5,16 +5,18 @@ Not a test: it asserts no speed. Run it with a Python that has PyTorch; $ADIT na
 """
 
 import time
+from typing import Callable
 
 import torch
 
+import e2e_path  # noqa: F401
 from driver import Adit
 
 SIZE = 8192
 TRIES, WARM_UPS, BURST, REST_SECONDS = 3, 5, 30, 0.5
 
 
-def burst_rate(multiply):
+def burst_rate(multiply: Callable[[], object]) -> float:
     torch.cuda.synchronize()
     time.sleep(REST_SECONDS)
     for _ in range(WARM_UPS):
@@ -25,10 +27,10 @@ def burst_rate(multiply):
         multiply()
     end.record()
     end.synchronize()
-    return 2 * SIZE**3 * BURST / (start.elapsed_time(end) / 1e3)
+    return 2 * SIZE**3 * BURST / (float(start.elapsed_time(end)) / 1e3)
 
 
-def pytorch_rate():
+def pytorch_rate() -> float:
     """In fp16, with the better of the library's default kernel and the one its search picks."""
     a, b = (torch.randn(SIZE, SIZE, device="cuda", dtype=torch.half) for _ in range(2))
     runs = a.view(-1, 4)
@@ -39,7 +41,7 @@ def pytorch_rate():
                for _ in range(TRIES))
 
 
-def main():
+def main() -> None:
     products = Adit().json("bench", "sparse", "-d", 0, "--size", SIZE)["devices"][0]["products"]
     for product in products:
         print(f"adit, {product['type']}: {product['sparse_operations_per_second'] / 1e12:.0f} T/s "

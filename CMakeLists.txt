@@ -3,7 +3,7 @@ project(adit VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "No-fee GPU miner for Ergo and Neptune Cash, and a check that a card computes correctly")
 
 option(ADIT_CUDA "Compile the CUDA kernels if nvcc is found" ON)
-set(ADIT_CUDA_ARCHS "75;80;86;89;90;120" CACHE STRING "Compute capabilities to compile for")
+set(ADIT_CUDA_ARCHS native CACHE STRING "Compute capabilities to compile for: native, all, or a list")
 option(ADIT_STATIC "Link everything but glibc statically" OFF)
 option(ADIT_TESTS "Build the tests" OFF)
 option(ADIT_WERROR "Treat warnings in src/ as errors" OFF)

@@ -1,5 +1,7 @@
 # Compiles kernels and embeds them, and other files, in the program.
 
+include(${CMAKE_CURRENT_LIST_DIR}/CudaArchs.cmake)
+
 option(ADIT_NEED_CUDA "Fail unless the CUDA kernels can be compiled" OFF)
 
 if(ADIT_CUDA)
@@ -8,22 +10,20 @@ endif()
 
 set(adit_archs "")
 if(ADIT_CUDA AND ADIT_NVCC)
-  execute_process(COMMAND ${ADIT_NVCC} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+" known "${known}")
-  foreach(arch ${ADIT_CUDA_ARCHS})
-    if(arch IN_LIST known)
-      list(APPEND adit_archs ${arch})
-    endif()
-  endforeach()
+  adit_cuda_archs(adit_archs "${ADIT_NVCC}" "${ADIT_CUDA_ARCHS}")
 endif()
 set(cuda_major 0)
 set(cuda_oldest 0)
 if(adit_archs)
   execute_process(COMMAND ${ADIT_NVCC} --version OUTPUT_VARIABLE version)
   string(REGEX REPLACE ".*release ([0-9]+).*" "\\1" cuda_major "${version}")
-  list(GET adit_archs 0 cuda_oldest)
+  if(ADIT_CUDA_ARCHS STREQUAL "native") # a card that is added later still runs through CUDA
+    list(GET adit_release_archs 0 cuda_oldest)
+  else()
+    list(GET adit_archs 0 cuda_oldest)
+  endif()
   string(REPLACE ";" ", sm_" shown "${adit_archs}")
-  message(STATUS "CUDA kernels: sm_${shown}, and PTX for later cards")
+  message(STATUS "CUDA kernels: sm_${shown}, and PTX for other cards from sm_${cuda_oldest} on")
 elseif(ADIT_NEED_CUDA)
   message(FATAL_ERROR "ADIT_NEED_CUDA is on, but the CUDA kernels cannot be compiled. That takes "
                       "ADIT_CUDA=ON, and nvcc 11 or later on PATH or under CUDA_HOME.")
@@ -55,11 +55,14 @@ function(adit_kernels target name file)
       list(APPEND archs ${arch})
     endif()
   endforeach()
+  set(oldest ${cuda_oldest})
+  if(arg_MIN_ARCH AND arg_MIN_ARCH GREATER oldest)
+    set(oldest ${arg_MIN_ARCH})
+  endif()
 
   set(binary "")
-  if(archs)
+  if(adit_archs)
     set(binary "${adit_generated}/${name}.cuda")
-    list(GET archs 0 oldest)
     if(arg_PTX_ONLY)
       set(flags -ptx -arch=compute_${oldest})
     else()
@@ -70,10 +73,12 @@ function(adit_kernels target name file)
     endif()
     set(defines ${arg_DEFINES})
     list(TRANSFORM defines PREPEND -D)
-    add_custom_command(OUTPUT "${binary}" DEPENDS ${inputs} VERBATIM
+    string(JOIN " " flags -x cu -O3 ${flags} ${defines})
+    set(script "${PROJECT_SOURCE_DIR}/cmake/CompileCuda.cmake")
+    add_custom_command(OUTPUT "${binary}" DEPENDS ${inputs} "${script}" VERBATIM
       COMMENT "Compiling CUDA kernels ${name}"
-      COMMAND ${ADIT_NVCC} -x cu -O3 ${flags} ${defines} -I "${PROJECT_SOURCE_DIR}/src"
-              -o "${binary}" "${file}")
+      COMMAND ${CMAKE_COMMAND} -DNVCC=${ADIT_NVCC} -DFLAGS=${flags} -DROOT=${adit_include_root}
+              -DSOURCE=${file} -DOUTPUT=${binary} -P "${script}")
   endif()
 
   set(text "${file}")

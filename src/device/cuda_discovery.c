@@ -45,7 +45,8 @@ static bool describe(adit_device_info *info, const adit_cuda_driver *cu, int ord
                        adit_cuda_attribute(cu, device, CU_DEVICE_CAPABILITY_MINOR);
     return info->capability >= oldest_capability ||
            adit_fail(why, ADIT_E_UNAVAILABLE,
-                     "%s is older than this build's CUDA kernels (sm_%u); it runs through OpenCL",
+                     "%s is older than this build's CUDA kernels (sm_%u); it runs through OpenCL. "
+                     "For sm_75 and later, rebuild with `make CMAKE_FLAGS=-DADIT_CUDA_ARCHS=all`",
                      info->name, oldest_capability);
 }
 

@@ -48,9 +48,12 @@ bool adit_cuda_check(const adit_cuda_driver *cu, int status, const char *doing, 
     case CU_NO_BINARY_FOR_GPU:
     case CU_NO_JIT_COMPILER:
     case CU_UNSUPPORTED_PTX_VERSION:
-        return adit_fail(err, ADIT_E_UNAVAILABLE,
-                         "%s: %s (CUDA error %d); update the driver, or use -d opencl", doing,
-                         reason(cu, status), status);
+        return adit_fail(
+            err, ADIT_E_UNAVAILABLE,
+            "%s: %s (CUDA error %d); this adit has no code that the driver can load for the card. "
+            "Rebuild on this machine with `make CMAKE_FLAGS=-DADIT_CUDA_ARCHS=native`, update the "
+            "driver, or use -d opencl",
+            doing, reason(cu, status), status);
     default:
         return adit_fail(err, ADIT_E_DEVICE,
                          "%s: %s (CUDA error %d); if this recurs, lower any overclock and run "

@@ -1,16 +1,24 @@
-# Defines adit_dependencies: libevent with OpenSSL, and jansson.
+# Defines adit_dependencies: libevent, libcurl with OpenSSL, and jansson.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED libevent_openssl>=2.1 libevent_extra libevent_core openssl jansson)
+pkg_check_modules(DEPS REQUIRED libevent_extra libevent_core>=2.1 openssl jansson)
 
 add_library(adit_dependencies INTERFACE)
 target_include_directories(adit_dependencies SYSTEM INTERFACE ${DEPS_INCLUDE_DIRS})
 if(ADIT_STATIC)
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/static-curl.sh" RESULT_VARIABLE failed
+                  OUTPUT_VARIABLE curl_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(failed)
+    message(FATAL_ERROR "scripts/static-curl.sh could not build libcurl; the cause is above")
+  endif()
+  target_include_directories(adit_dependencies SYSTEM INTERFACE "${curl_prefix}/include")
+  target_link_libraries(adit_dependencies INTERFACE "${curl_prefix}/lib/libcurl.a")
   set(archives ${DEPS_STATIC_LIBRARIES})
   list(REMOVE_ITEM archives c dl m pthread rt)
   list(TRANSFORM archives REPLACE "(.+)" "-l:lib\\1.a")
   target_link_directories(adit_dependencies INTERFACE ${DEPS_STATIC_LIBRARY_DIRS})
   target_link_libraries(adit_dependencies INTERFACE -Wl,--start-group ${archives} -Wl,--end-group)
 else()
-  target_link_libraries(adit_dependencies INTERFACE ${DEPS_LINK_LIBRARIES})
+  pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.81)
+  target_link_libraries(adit_dependencies INTERFACE PkgConfig::CURL ${DEPS_LINK_LIBRARIES})
 endif()

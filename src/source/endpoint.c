@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "net/tls.h"
 #include "pow/autolykos/autolykos.h"
 #include "source/ergo_address.h"
 #include "source/ergo_node.h"
@@ -13,7 +14,6 @@
 #include "source/neptune_node.h"
 #include "source/placeholder.h"
 #include "source/stratum.h"
-#include "source/tls.h"
 #include "source/url.h"
 
 enum {

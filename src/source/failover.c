@@ -8,9 +8,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "source/dial.h"
 #include "source/endpoint.h"
 #include "source/failover_policy.h"
+#include "source/url.h"
 
 /* Seconds. */
 static const double review_period = 0.1;

@@ -3,302 +3,136 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include <event2/buffer.h>
-#include <event2/bufferevent.h>
-#include <event2/event.h>
-#include <event2/http.h>
-#include <event2/http_struct.h>
-#include <openssl/evp.h>
 
 #include "base/clock.h"
-#include "source/dial.h"
-#include "source/resolve.h"
-#include "source/tls.h"
-
-/* How one attempt at a request ended. */
-typedef enum outcome {
-    UNDER_WAY,
-    ANSWERED,
-    NOT_CONNECTED,
-    CUT_OFF,
-    NOT_HTTP,
-    TOO_LONG,
-    TIMED_OUT,
-    FAILED_HERE, /* `reply.failure` says why */
-} outcome;
+#include "net/client.h"
 
 struct adit_http {
     struct event_base *loop;
     const adit_url *url;
     adit_tls *tls;
-    struct event *ended, *deadline;
-
-    adit_lookup *lookup;
-    struct addrinfo *addresses, *address; /* the one in use, or the next to try */
-    struct evhttp_connection *connection;
-    bool closed, reused;
+    adit_client *client;
+    struct curl_slist *headers;
 
     /* The request under way, if there is a `done`. */
     adit_http_done *done;
     void *context;
     adit_http_request request;
+    char path[1024];
+    char *json;
     double started;
-    struct evbuffer *sending, *received;
-    struct evhttp_request *attempt; /* libevent's, until the attempt ends */
-    outcome outcome;
-    adit_http_reply reply;
+    size_t header_bytes; /* with those of interim replies, and trailers */
+    bool headers_ended;
+    uint64_t date_ms;
+    struct evbuffer *body;
 };
 
-/* A connection cannot be freed from inside its own callbacks, so they only say how things went. */
-static void end_attempt(adit_http *http, outcome how)
+static size_t on_header(const char *line, size_t one, size_t length, void *context)
 {
-    http->attempt = NULL;
-    if (http->outcome != UNDER_WAY)
-        return;
-    http->outcome = how;
-    event_active(http->ended, 0, 0);
+    (void)one;
+    adit_http *http = context;
+    char date[40];
+    if (length > 5 && strncasecmp(line, "Date:", 5) == 0) {
+        snprintf(date, sizeof date, "%.*s", (int)length - 5, line + 5);
+        const time_t seconds = curl_getdate(date, NULL);
+        http->date_ms = seconds > 0 ? (uint64_t)seconds * 1000 : 0;
+    }
+    if (length > 5 && strncmp(line, "HTTP/", 5) == 0)
+        http->headers_ended = false;
+    http->headers_ended |= *line == '\r' || *line == '\n';
+    http->header_bytes += length;
+    return http->header_bytes <= ADIT_HTTP_MAX_HEADERS ? length : 0;
 }
 
-/* Reads "Fri, 25 Dec 2026 06:19:24 GMT". */
-static uint64_t parse_date(const char *text)
+static size_t on_body(const char *bytes, size_t one, size_t length, void *context)
 {
-    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
-    if (!text || strlen(text) != 29 || strcmp(text + 25, " GMT") != 0)
-        return 0;
-    int month = 0;
-    while (month < 12 && memcmp(months + 3 * month, text + 8, 3) != 0)
-        month++;
-    struct tm date = {.tm_mday = (int)strtol(text + 5, NULL, 10),
-                      .tm_mon = month,
-                      .tm_year = (int)(strtol(text + 12, NULL, 10) % 10000) - 1900,
-                      .tm_hour = (int)strtol(text + 17, NULL, 10),
-                      .tm_min = (int)strtol(text + 20, NULL, 10),
-                      .tm_sec = (int)strtol(text + 23, NULL, 10)};
-    const time_t seconds = timegm(&date);
-    return month < 12 && seconds > 0 ? (uint64_t)seconds * 1000 : 0;
+    (void)one;
+    adit_http *http = context;
+    const bool fits = length <= http->request.max_reply - evbuffer_get_length(http->body);
+    return fits && evbuffer_add(http->body, bytes, length) == 0 ? length : 0;
 }
 
-static void on_reply(struct evhttp_request *attempt, void *context)
+static bool set_method(const adit_http *http, CURL *easy)
+{
+    if (!http->request.json)
+        return !curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L) &&
+               !curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers->next);
+    return http->json && !curl_easy_setopt(easy, CURLOPT_POSTFIELDS, http->json) &&
+           !curl_easy_setopt(easy, CURLOPT_HTTPHEADER, http->headers);
+}
+
+/* libcurl sends a request again by itself if a kept connection dies, and only then. */
+static bool configure(void *context, CURL *easy)
 {
     adit_http *http = context;
-    const int status = attempt ? evhttp_request_get_response_code(attempt) : 0;
-    if (status != 0 && http->outcome == UNDER_WAY) {
-        http->reply.status = status;
-        http->reply.date_ms =
-            parse_date(evhttp_find_header(evhttp_request_get_input_headers(attempt), "Date"));
-        evbuffer_add_buffer(http->received, evhttp_request_get_input_buffer(attempt));
-    }
-    end_attempt(http, status ? ANSWERED : NOT_CONNECTED); /* on_error() has caught the rest */
+    const long only_once = http->request.only_once;
+    const char *login = *http->url->credentials ? http->url->credentials : NULL;
+    return set_method(http, easy) && !curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, only_once) &&
+           !curl_easy_setopt(easy, CURLOPT_FORBID_REUSE, only_once) &&
+           !curl_easy_setopt(easy, CURLOPT_USERPWD, login) &&
+           !curl_easy_setopt(easy, CURLOPT_USERAGENT, "adit/" ADIT_VERSION) &&
+           !curl_easy_setopt(easy, CURLOPT_MAXFILESIZE_LARGE,
+                             (curl_off_t)http->request.max_reply) &&
+           !curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header) &&
+           !curl_easy_setopt(easy, CURLOPT_HEADERDATA, http) &&
+           !curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body) &&
+           !curl_easy_setopt(easy, CURLOPT_WRITEDATA, http);
 }
 
-static void on_error(enum evhttp_request_error error, void *context)
+/* libcurl has one result for a bad chunk and a broken connection. */
+static bool was_cut_off(const adit_client_end *end)
 {
-    end_attempt(context, error == EVREQ_HTTP_DATA_TOO_LONG    ? TOO_LONG
-                         : error == EVREQ_HTTP_INVALID_HEADER ? NOT_HTTP
-                                                              : CUT_OFF);
+    return end->result == CURLE_OK || end->result == CURLE_GOT_NOTHING ||
+           end->result == CURLE_PARTIAL_FILE || end->result == CURLE_SEND_ERROR ||
+           (end->result == CURLE_RECV_ERROR && !strstr(end->detail, "chunk"));
 }
 
-/* libevent limits headers and bodies, but would wait for ever for the end of a chunk's size.
- * It also drains the input just after freeing a failed request, so only growth may look at that. */
-static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context)
+static void explain(const adit_http *http, const adit_client_end *end, adit_error *err)
 {
-    (void)input;
-    adit_http *http = context;
-    if (change->n_added == 0 || change->n_deleted > 0 || change->orig_size <= ADIT_HTTP_MAX_HEADERS)
-        return;
-    if (http->attempt && http->attempt->chunked && http->attempt->ntoread < 0)
-        end_attempt(http, NOT_HTTP);
-}
-
-static void on_closed(struct evhttp_connection *connection, void *context)
-{
-    (void)connection;
-    adit_http *http = context;
-    http->closed = true;
-}
-
-static void on_deadline(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what;
-    end_attempt(context, TIMED_OUT);
-}
-
-static void disconnect(adit_http *http)
-{
-    if (!http->connection)
-        return;
-    struct bufferevent *stream = evhttp_connection_get_bufferevent(http->connection);
-    evbuffer_remove_cb(bufferevent_get_input(stream), on_input, http);
-    evhttp_connection_free(http->connection);
-    http->connection = NULL;
-}
-
-static bool open_connection(adit_http *http, adit_error *err)
-{
-    char numeric[NI_MAXHOST];
-    if (getnameinfo(http->address->ai_addr, http->address->ai_addrlen, numeric, sizeof numeric,
-                    NULL, 0, NI_NUMERICHOST) != 0)
-        return adit_fail(err, ADIT_E_SYSTEM, "the host has an address of an unknown kind");
-    struct bufferevent *stream = NULL;
-    if (http->tls && !(stream = adit_tls_stream(http->tls, http->loop, -1, http->url->host, err)))
-        return false;
-    http->connection =
-        evhttp_connection_base_bufferevent_new(http->loop, NULL, stream, numeric, http->url->port);
-    if (!http->connection)
-        return adit_fail(err, ADIT_E_MEMORY, "there is no memory for a connection");
-    stream = evhttp_connection_get_bufferevent(http->connection);
-    evbuffer_add_cb(bufferevent_get_input(stream), on_input, http);
-    evhttp_connection_set_closecb(http->connection, on_closed, http);
-    evhttp_connection_set_max_headers_size(http->connection, ADIT_HTTP_MAX_HEADERS);
-    evhttp_connection_set_timeout(http->connection, 24 * 3600); /* `deadline` rules instead */
-    http->closed = false;
-    return true;
-}
-
-static void add_headers(const adit_http *http, struct evkeyvalq *headers)
-{
-    evhttp_add_header(headers, "Host", http->url->name);
-    evhttp_add_header(headers, "User-Agent", "adit/" ADIT_VERSION);
-    evhttp_add_header(headers, "Accept", "application/json");
-    if (evbuffer_get_length(http->sending) > 0)
-        evhttp_add_header(headers, "Content-Type", "application/json");
-    const char *credentials = http->url->credentials;
-    if (*credentials) {
-        char value[2 * sizeof http->url->credentials] = "Basic ";
-        EVP_EncodeBlock((unsigned char *)value + strlen(value), (const unsigned char *)credentials,
-                        (int)strlen(credentials));
-        evhttp_add_header(headers, "Authorization", value);
-    }
-}
-
-static bool make_request(adit_http *http, adit_error *err)
-{
-    const size_t length = evbuffer_get_length(http->sending);
-    struct evhttp_request *attempt = evhttp_request_new(on_reply, http);
-    if (!attempt)
-        return adit_fail(err, ADIT_E_MEMORY, "there is no memory for a request");
-    evhttp_request_set_error_cb(attempt, on_error);
-    add_headers(http, evhttp_request_get_output_headers(attempt));
-    if (length > 0)
-        evbuffer_add(evhttp_request_get_output_buffer(attempt), evbuffer_pullup(http->sending, -1),
-                     length);
-    evhttp_connection_set_max_body_size(http->connection, (ev_ssize_t)http->request.max_reply);
-    char target[sizeof http->url->path + 64];
-    snprintf(target, sizeof target, "%s%s", http->url->path, http->request.path);
-    http->attempt = attempt;
-    if (evhttp_make_request(http->connection, attempt, length ? EVHTTP_REQ_POST : EVHTTP_REQ_GET,
-                            target) != 0)
-        end_attempt(http, NOT_CONNECTED);
-    return true;
-}
-
-static void attempt_at_address(adit_http *http)
-{
-    http->reused = http->connection != NULL;
-    if ((!http->reused && !open_connection(http, &http->reply.failure)) ||
-        !make_request(http, &http->reply.failure))
-        end_attempt(http, FAILED_HERE);
-}
-
-static void on_addresses(void *context, struct addrinfo *addresses, const adit_error *err)
-{
-    adit_http *http = context;
-    http->lookup = NULL;
-    http->addresses = http->address = addresses;
-    if (!addresses) {
-        http->reply.failure = *err;
-        end_attempt(http, FAILED_HERE);
-    } else if (http->outcome == UNDER_WAY) {
-        attempt_at_address(http);
-    }
-}
-
-static void start_attempt(adit_http *http)
-{
-    http->outcome = UNDER_WAY;
-    if (http->address) {
-        attempt_at_address(http);
-        return;
-    }
-    if (!http->lookup) /* one that outlasted the last request is still good */
-        http->lookup =
-            adit_lookup_start(http->loop, http->url, on_addresses, http, &http->reply.failure);
-    if (!http->lookup)
-        end_attempt(http, FAILED_HERE);
-}
-
-/* Moves to the host's next address. After the last, the name will be looked up again. */
-static bool next_address(adit_http *http)
-{
-    http->address = http->address ? http->address->ai_next : NULL;
-    if (!http->address && http->addresses) {
-        freeaddrinfo(http->addresses);
-        http->addresses = NULL;
-    }
-    return http->address != NULL;
-}
-
-/* Fills `reply.failure`. Returns whether TLS is the cause, which no other address would cure. */
-static bool explain(adit_http *http)
-{
-    adit_error *err = &http->reply.failure;
-    if (http->tls && http->connection &&
-        adit_tls_failure(http->tls, evhttp_connection_get_bufferevent(http->connection), err))
-        return true;
-    if (http->outcome == NOT_CONNECTED)
+    if (end->stage != ADIT_CLIENT_CONNECTED || end->failure.code == ADIT_E_PROTOCOL)
+        *err = end->failure;
+    else if (end->result == CURLE_OPERATION_TIMEDOUT)
         adit_error_set(err, ADIT_E_SYSTEM,
-                       "cannot connect (refused or unreachable); check that the node is running, "
-                       "and listens on this address and port");
-    else if (http->outcome == CUT_OFF)
+                       "no reply within %g s; if the node is only slow, raise --pool-timeout",
+                       http->request.timeout);
+    else if (was_cut_off(end))
         adit_error_set(err, ADIT_E_PROTOCOL, "the connection closed before a whole reply came%s",
                        http->tls ? "" : "; if this port needs TLS, use https://");
-    else if (http->outcome == NOT_HTTP)
+    else if (end->result == CURLE_FILESIZE_EXCEEDED ||
+             (end->result == CURLE_WRITE_ERROR && http->header_bytes <= ADIT_HTTP_MAX_HEADERS))
+        adit_error_set(err, ADIT_E_PROTOCOL, "the reply is longer than the limit of %zu KiB",
+                       http->request.max_reply >> 10);
+    else
         adit_error_set(err, ADIT_E_PROTOCOL,
                        "the reply is not HTTP, or has over %d KiB of headers; check that this is "
                        "the port of the node's API",
                        ADIT_HTTP_MAX_HEADERS >> 10);
-    else if (http->outcome == TOO_LONG)
-        adit_error_set(err, ADIT_E_PROTOCOL, "the reply is longer than the limit of %zu KiB",
-                       http->request.max_reply >> 10);
-    else if (http->outcome == TIMED_OUT)
-        adit_error_set(err, ADIT_E_SYSTEM,
-                       "no reply within %g s; if the node is only slow, raise --pool-timeout",
-                       http->request.timeout);
-    return false;
 }
 
-/* Drops the connection of a failed attempt, and returns whether another attempt may help. */
-static bool recover(adit_http *http)
+static void on_end(void *context, const adit_client_end *end)
 {
-    const bool tls_failed = explain(http);
-    const outcome how = http->outcome;
-    http->reply.sent |= http->connection && how != NOT_CONNECTED;
-    disconnect(http);
-    if (how == CUT_OFF && http->reused)
-        return true; /* servers close idle connections when they please */
-    return next_address(http) && how == NOT_CONNECTED && !tls_failed;
-}
-
-static void on_ended(evutil_socket_t fd, short what, void *context)
-{
-    (void)fd, (void)what;
     adit_http *http = context;
-    if (http->outcome != ANSWERED && recover(http) && evtimer_pending(http->deadline, NULL)) {
-        start_attempt(http);
-        return;
+    adit_http_reply reply = {.sent = end->sent, .seconds = adit_now() - http->started};
+    long status = 0;
+    if (end->result == CURLE_OK && http->headers_ended)
+        curl_easy_getinfo(end->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (status >= 200) {
+        reply.status = (int)status;
+        reply.date_ms = http->date_ms;
+        reply.body = (const char *)evbuffer_pullup(http->body, -1);
+        reply.length = reply.body ? evbuffer_get_length(http->body) : 0;
+    } else {
+        explain(http, end, &reply.failure);
     }
-    event_del(http->deadline);
-    adit_http_reply reply = http->reply;
-    reply.sent |= reply.status != 0;
-    reply.seconds = adit_now() - http->started;
-    reply.body = (const char *)evbuffer_pullup(http->received, -1);
-    reply.length = reply.body ? evbuffer_get_length(http->received) : 0;
-    evbuffer_drain(http->sending, SIZE_MAX);
+    free(http->json);
+    http->json = NULL;
     adit_http_done *done = http->done;
     http->done = NULL;
     done(http->context, &reply);
-    evbuffer_drain(http->received, SIZE_MAX);
+    evbuffer_drain(http->body, SIZE_MAX);
 }
 
 void adit_http_send(adit_http *http, const adit_http_request *request, adit_http_done *done,
@@ -307,19 +141,12 @@ void adit_http_send(adit_http *http, const adit_http_request *request, adit_http
     http->done = done;
     http->context = context;
     http->request = *request;
-    http->reply = (adit_http_reply){0};
+    http->json = request->json ? strdup(request->json) : NULL;
+    snprintf(http->path, sizeof http->path, "%s%s", http->url->path, request->path);
     http->started = adit_now();
-    const struct timeval timeout = adit_timeval(request->timeout);
-    event_add(http->deadline, &timeout);
-    if (http->closed || request->only_once)
-        disconnect(http);
-    if (request->json && evbuffer_add(http->sending, request->json, strlen(request->json)) != 0) {
-        adit_error_set(&http->reply.failure, ADIT_E_MEMORY, "there is no memory for a request");
-        http->outcome = UNDER_WAY;
-        end_attempt(http, FAILED_HERE);
-        return;
-    }
-    start_attempt(http);
+    http->header_bytes = http->date_ms = 0;
+    http->headers_ended = false;
+    adit_client_start(http->client, http->path, request->timeout);
 }
 
 bool adit_http_busy(const adit_http *http)
@@ -327,45 +154,60 @@ bool adit_http_busy(const adit_http *http)
     return http->done != NULL;
 }
 
-adit_http *adit_http_open(struct event_base *loop, const adit_url *url,
-                          const adit_endpoint *endpoint, adit_error *err)
+/* The first header is for a POST only. The last keeps libcurl from asking leave to send one. */
+static bool list_headers(adit_http *http)
+{
+    http->headers = curl_slist_append(NULL, "Content-Type: application/json");
+    return http->headers && curl_slist_append(http->headers, "Accept: application/json") &&
+           curl_slist_append(http->headers, "Expect:");
+}
+
+static adit_http *open_with(struct event_base *loop, const adit_url *url, adit_tls *tls,
+                            adit_error *err)
 {
     adit_http *http = adit_alloc(sizeof *http, err);
     if (!http)
         return NULL;
+    const adit_peer peer = {.kind = "node", .host = url->host, .port = url->port, .tls = tls};
+    const adit_client_owner owner = {configure, on_end, http};
     *http = (adit_http){.loop = loop,
                         .url = url,
-                        .ended = event_new(loop, -1, 0, on_ended, http),
-                        .deadline = evtimer_new(loop, on_deadline, http),
-                        .sending = evbuffer_new(),
-                        .received = evbuffer_new()};
-    if (!http->ended || !http->deadline || !http->sending || !http->received)
-        adit_error_set(err, ADIT_E_MEMORY, "there is no memory for an HTTP client");
-    else if (!url->tls ||
-             (http->tls = adit_tls_open(endpoint->tls_fingerprint, endpoint->tls_ca, err)))
+                        .tls = adit_tls_hold(tls),
+                        .client = adit_client_open(loop, &peer, &owner, err),
+                        .body = evbuffer_new()};
+    if (http->client && http->body && list_headers(http))
         return http;
     adit_http_close(http);
+    adit_error_set(err, ADIT_E_MEMORY, "there is no memory for an HTTP client");
     return NULL;
+}
+
+adit_http *adit_http_open(struct event_base *loop, const adit_url *url,
+                          const adit_endpoint *endpoint, adit_error *err)
+{
+    adit_tls *tls = NULL;
+    if (url->tls && !(tls = adit_tls_open(endpoint->tls_fingerprint, endpoint->tls_ca, err)))
+        return NULL;
+    adit_http *http = open_with(loop, url, tls, err);
+    adit_tls_close(tls);
+    return http;
+}
+
+adit_http *adit_http_open_another(const adit_http *first, adit_error *err)
+{
+    return open_with(first->loop, first->url, first->tls, err);
 }
 
 void adit_http_close(adit_http *http)
 {
     if (!http)
         return;
-    http->attempt = NULL;
-    disconnect(http);
-    adit_lookup_cancel(http->lookup);
-    if (http->addresses)
-        freeaddrinfo(http->addresses);
+    adit_client_close(http->client);
     adit_tls_close(http->tls);
-    if (http->ended)
-        event_free(http->ended);
-    if (http->deadline)
-        event_free(http->deadline);
-    if (http->sending)
-        evbuffer_free(http->sending);
-    if (http->received)
-        evbuffer_free(http->received);
+    curl_slist_free_all(http->headers);
+    if (http->body)
+        evbuffer_free(http->body);
+    free(http->json);
     free(http);
 }
 

@@ -16,7 +16,7 @@ typedef struct adit_http_request {
     const char *path; /* from its '/' on; it follows the URL's own path */
     const char *json; /* the body of a POST, which is copied; NULL for a GET */
     size_t max_reply; /* bytes of body; a longer reply is refused as soon as that shows */
-    double timeout;   /* seconds for the whole exchange */
+    double timeout;   /* seconds for the whole exchange; a look-up before it gets as many */
 
     /* The request must not reach the server twice. It goes on a new connection, since a kept one
      * may be closing, and then there is no telling whether it arrived. */
@@ -39,6 +39,10 @@ typedef void adit_http_done(void *context, const adit_http_reply *reply);
 /* `url` outlives the client; `endpoint` gives the TLS settings. Nothing is contacted yet. */
 adit_http *adit_http_open(struct event_base *loop, const adit_url *url,
                           const adit_endpoint *endpoint, adit_error *err);
+
+/* One more client of the same server, for requests side by side. It shares the CAs that `first` has
+ * read, and either may be closed before the other. */
+adit_http *adit_http_open_another(const adit_http *first, adit_error *err);
 
 /* Abandons a request that is under way, without calling back. Accepts NULL. */
 void adit_http_close(adit_http *http);

@@ -113,8 +113,11 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
 
 bool adit_node_open_http(adit_node *node, adit_error *err)
 {
-    for (adit_node_lane *lane = node->lanes; lane < node->lanes + ADIT_NODE_MAX_LANES; lane++)
-        if (!(lane->http = adit_http_open(node->host.loop, &node->url, &node->endpoint, err)))
+    adit_http *first = adit_http_open(node->host.loop, &node->url, &node->endpoint, err);
+    if (!(node->lanes[0].http = first))
+        return false;
+    for (size_t i = 1; i < ADIT_NODE_MAX_LANES; i++)
+        if (!(node->lanes[i].http = adit_http_open_another(first, err)))
             return false;
     return true;
 }

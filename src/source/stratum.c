@@ -1,19 +1,17 @@
 #include "source/stratum.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <event2/buffer.h>
-#include <event2/bufferevent.h>
 #include <event2/event.h>
 
 #include "base/clock.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "source/dial.h"
+#include "net/stream.h"
 #include "source/stratum_session.h"
 
 enum {
@@ -35,8 +33,8 @@ typedef struct pool {
     adit_url home, peer; /* they differ for one connection after a redirect */
     adit_tls *tls;
     struct event *timer; /* ticks while connected; otherwise it starts the next dial */
-    adit_dial *dial;
-    struct bufferevent *stream;
+    adit_stream *stream;
+    bool connected;
     size_t read_this_tick;
 
     unsigned failures; /* in a row */
@@ -67,13 +65,20 @@ static void set_timer(pool *p, double seconds)
 }
 
 /* An outage of a week must not fill the log. */
-static void report(pool *p, adit_tone tone, const adit_error *why, double wait, double now)
+static bool is_news(pool *p, const adit_error *why, double now)
 {
     p->trouble = *why;
     if (strcmp(why->message, p->logged.message) == 0 && now - p->logged_at < 300)
-        return;
+        return false;
     p->logged = *why;
     p->logged_at = now;
+    return true;
+}
+
+static void report(pool *p, adit_tone tone, const adit_error *why, double wait, double now)
+{
+    if (!is_news(p, why, now))
+        return;
     if (wait < 1)
         adit_log_line(p->host.log, tone, "%s: %s; reconnecting", p->peer.name, why->message);
     else
@@ -102,9 +107,9 @@ static void reconnect(pool *p, const adit_url *to, double wait, bool hung_up)
     p->renew_at = 0;
     if (p->idle_since == 0)
         p->idle_since = now;
-    if (p->stream)
-        bufferevent_free(p->stream);
+    adit_stream_close(p->stream);
     p->stream = NULL;
+    p->connected = false;
     adit_stratum_session_end(&p->session, hung_up, now);
     set_timer(p, wait);
 }
@@ -142,72 +147,66 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     listener->verdict(listener->context, solution, verdict, reason, seconds);
 }
 
-static void on_input(struct bufferevent *stream, void *context)
+static void on_input(void *context, struct evbuffer *input)
 {
     pool *p = context;
-    struct evbuffer *input = bufferevent_get_input(stream);
     p->read_this_tick += evbuffer_get_length(input) - p->session.connection.scanned;
     if (p->read_this_tick >= MAX_READ_A_TICK)
-        bufferevent_disable(stream, EV_READ);
+        adit_stream_pause(p->stream, true);
     adit_error why;
     const adit_stratum_step step = adit_stratum_session_read(&p->session, input, adit_now(), &why);
     if (step != ADIT_STRATUM_GO_ON)
         drop(p, step, &why, false);
 }
 
-static void on_closed(struct bufferevent *stream, short what, void *context)
+static void on_closed(void *context, const adit_error *err)
 {
     pool *p = context;
-    const int failure = what & BEV_EVENT_ERROR ? errno : 0;
-    const bool unheard = !p->tls && !p->session.connection.subscribed && p->jobs == 0;
-    const char *hint = unheard ? "; if this is a TLS port, use stratum+ssl://" : "";
-    adit_error why;
-    if (failure != 0)
-        adit_error_set(&why, ADIT_E_SYSTEM, "the connection was lost (%s)%s", strerror(failure),
-                       hint);
-    else
-        adit_error_set(&why, ADIT_E_SYSTEM, "the pool closed the connection%s", hint);
-    if (p->tls)
-        adit_tls_failure(p->tls, stream, &why);
-    drop(p, ADIT_STRATUM_BROKEN, &why, true);
+    adit_error why = *err;
+    if (p->connected && !p->tls && !p->session.connection.subscribed && p->jobs == 0)
+        adit_error_set(&why, err->code, "%s; if this is a TLS port, use stratum+ssl://",
+                       err->message);
+    drop(p, ADIT_STRATUM_BROKEN, &why, p->connected);
+}
+
+/* A resolver that is only slow would never get to answer if each look-up were given up. */
+static void on_delayed(void *context, const adit_error *why)
+{
+    pool *p = context;
+    p->lost = true;
+    if (is_news(p, why, adit_now()))
+        adit_log_line(p->host.log, ADIT_LOG_WARNING, "%s: %s; still waiting", p->peer.name,
+                      why->message);
 }
 
 static void begin_tick(pool *p)
 {
     p->read_this_tick = 0;
-    bufferevent_enable(p->stream, EV_READ);
+    adit_stream_pause(p->stream, false);
     set_timer(p, tick_period);
 }
 
-static void on_dialled(void *context, struct bufferevent *stream, const adit_error *err)
+static void on_connected(void *context)
 {
     pool *p = context;
-    p->dial = NULL;
-    if (!stream) {
-        drop(p, ADIT_STRATUM_BROKEN, err, false);
-        return;
-    }
-    p->stream = stream;
+    p->connected = true;
     p->connections++;
-    bufferevent_setcb(stream, on_input, NULL, on_closed, p);
-    adit_stratum_session_begin(&p->session, &p->peer, bufferevent_get_output(stream), adit_now());
+    adit_stratum_session_begin(&p->session, &p->peer, adit_stream_output(p->stream), adit_now());
     begin_tick(p);
 }
 
 static void dial(pool *p)
 {
-    const adit_dial_request request = {
-        .loop = p->host.loop,
-        .url = &p->peer,
-        .tls = p->tls,
-        .seconds = adit_stratum_patience(&p->session.endpoint, connect_limit),
-        .first = p->failures > 0 ? p->failures - 1 : 0,
-        .done = on_dialled,
-        .context = p,
-    };
+    const adit_peer peer = {.kind = "pool",
+                            .host = p->peer.host,
+                            .port = p->peer.port,
+                            .tls = p->tls,
+                            .first = p->failures > 0 ? p->failures - 1 : 0};
+    const adit_stream_listener listener = {on_connected, on_input, on_closed, on_delayed, p};
+    const double seconds = adit_stratum_patience(&p->session.endpoint, connect_limit);
     adit_error why;
-    p->dial = adit_dial_start(&request, &why);
-    if (!p->dial)
+    p->stream = adit_stream_open(p->host.loop, &peer, seconds, &listener, &why);
+    if (!p->stream)
         drop(p, ADIT_STRATUM_BROKEN, &why, false);
 }
 
@@ -297,9 +296,7 @@ static void close_pool(adit_source *source)
 {
     pool *p = (pool *)source;
     adit_stratum_session_free(&p->session);
-    adit_dial_cancel(p->dial);
-    if (p->stream)
-        bufferevent_free(p->stream);
+    adit_stream_close(p->stream);
     if (p->timer)
         event_free(p->timer);
     adit_tls_close(p->tls);

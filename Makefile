@@ -43,7 +43,7 @@ test: need-build+test ## the unit and end-to-end tests
 	$(call e2e_tests,build,-m gpu)
 	$(call e2e_tests,build,$(SIDE_BY_SIDE))
 
-static: need-build ## build/adit-static, which needs only glibc
+static: need-build+static ## build/adit-static, which needs only glibc
 	$(call build,build-static,-DADIT_STATIC=ON,adit)
 	install -D -s build-static/adit build/adit-static
 

@@ -24,12 +24,17 @@ list_group() {
         need build-essential compiles sh -c "${CC:-cc} \"\$@\"" cc
         need cmake program cmake
         need pkg-config program pkg-config
-        need libevent-dev library libevent_openssl
+        need libevent-dev library libevent_extra
+        need libcurl4-openssl-dev library libcurl
         need libssl-dev library openssl
         need libjansson-dev library jansson
         ;;
     demo)
         want ocl-icd-libopencl1 loadable libOpenCL.so.1
+        ;;
+    static) # for static-curl.sh
+        need dpkg-dev program dpkg-source
+        need patch program patch
         ;;
     deb)
         need dpkg-dev program dpkg-shlibdeps

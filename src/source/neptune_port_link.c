@@ -5,11 +5,10 @@
 #include <string.h>
 
 #include <event2/buffer.h>
-#include <event2/bufferevent.h>
 #include <event2/event.h>
 
 #include "base/clock.h"
-#include "source/dial.h"
+#include "net/stream.h"
 #include "source/neptune_port_message.h"
 
 #define WRONG_PORT                                                                                 \
@@ -37,8 +36,8 @@ struct port_link {
     lane lanes[ADIT_NEPTUNE_LANES];
     uint64_t calls, connections;
 
-    adit_dial *dial;
-    struct bufferevent *stream;
+    adit_stream *stream;
+    bool connected;
     char *frame; /* the reply that is arriving */
     size_t frame_length, frame_filled;
 
@@ -64,12 +63,10 @@ static bool is_waiting(const lane *its)
 
 static void disconnect(port_link *self)
 {
-    adit_dial_cancel(self->dial);
-    if (self->stream)
-        bufferevent_free(self->stream);
+    adit_stream_close(self->stream);
     free(self->frame);
-    self->dial = NULL;
     self->stream = NULL;
+    self->connected = false;
     self->frame = NULL;
     self->network[0] = self->hinted_file[0] = '\0';
     self->has_cookie = false;
@@ -92,7 +89,7 @@ static void call(lane *its, adit_port_method method)
     its->method = method;
     its->call = ++self->calls;
     const adit_port_request request = {method, its->call, &its->query, self->network, self->cookie};
-    if (adit_port_write(bufferevent_get_output(self->stream), &request))
+    if (adit_port_write(adit_stream_output(self->stream), &request))
         its->answer.sent |= method == ADIT_PORT_NEW_TIP;
     else
         lose(self, "there is no memory for a request");
@@ -258,10 +255,9 @@ static bool begin_frame(port_link *self, struct evbuffer *input)
     return self->frame != NULL;
 }
 
-static void on_input(struct bufferevent *stream, void *context)
+static void on_input(void *context, struct evbuffer *input)
 {
     port_link *self = context;
-    struct evbuffer *input = bufferevent_get_input(stream);
     while (self->stream && (self->frame || begin_frame(self, input))) {
         self->frame_filled += (size_t)evbuffer_remove(input, self->frame + self->frame_filled,
                                                       self->frame_length - self->frame_filled);
@@ -274,31 +270,25 @@ static void on_input(struct bufferevent *stream, void *context)
     }
 }
 
-static void on_closed(struct bufferevent *stream, short what, void *context)
+static void on_closed(void *context, const adit_error *why)
 {
-    (void)stream, (void)what;
+    (void)why;
     port_link *self = context;
-    lose(self,
-         *self->network
-             ? "the node has closed the connection"
-             : "the node hangs up at once; it takes five connections, so close a neptune-cli or "
-               "dashboard, let rigs share `adit relay`, and " WRONG_PORT);
+    if (!self->connected)
+        lose(self, "cannot connect; check that the node is running on this machine, with this "
+                   "--rpc-port");
+    else if (*self->network)
+        lose(self, "the node has closed the connection");
+    else
+        lose(self, "the node hangs up at once; it takes five connections, so close a neptune-cli "
+                   "or dashboard, let rigs share `adit relay`, and " WRONG_PORT);
 }
 
-static void on_connected(void *context, struct bufferevent *stream, const adit_error *err)
+static void on_connected(void *context)
 {
-    (void)err;
     port_link *self = context;
-    self->dial = NULL;
-    if (!(self->stream = stream)) {
-        lose(
-            self,
-            "cannot connect; check that the node is running on this machine, with this --rpc-port");
-        return;
-    }
+    self->connected = true;
     self->connections++;
-    bufferevent_setcb(stream, on_input, NULL, on_closed, self);
-    bufferevent_enable(stream, EV_READ | EV_WRITE);
     for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++)
         if (is_waiting(its))
             advance(its);
@@ -332,6 +322,14 @@ static void on_ended(evutil_socket_t fd, short what, void *context)
     adit_neptune_template_release(answer.template);
 }
 
+static bool dial(port_link *self, double seconds, adit_error *err)
+{
+    const adit_peer peer = {.kind = "node", .host = self->url->host, .port = self->url->port};
+    const adit_stream_listener listener = {on_connected, on_input, on_closed, .context = self};
+    self->stream = adit_stream_open(self->loop, &peer, seconds, &listener, err);
+    return self->stream != NULL;
+}
+
 static void ask(adit_neptune_link *link, const adit_neptune_query *query)
 {
     port_link *self = (port_link *)link;
@@ -340,14 +338,9 @@ static void ask(adit_neptune_link *link, const adit_neptune_query *query)
         .owner = self, .busy = true, .query = *query, .asked = adit_now(), .ended = its->ended};
     const struct timeval timeout = adit_timeval(query->timeout);
     event_add(its->ended, &timeout);
-    const adit_dial_request request = {.loop = self->loop,
-                                       .url = self->url,
-                                       .seconds = query->timeout,
-                                       .done = on_connected,
-                                       .context = self};
-    if (self->stream)
+    if (self->connected)
         advance(its);
-    else if (!self->dial && !(self->dial = adit_dial_start(&request, &its->answer.err)))
+    else if (!self->stream && !dial(self, query->timeout, &its->answer.err))
         finish(its, ADIT_RPC_NO_ANSWER);
 }
 

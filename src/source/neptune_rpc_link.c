@@ -79,7 +79,9 @@ adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop, const adi
         return NULL;
     self->link = (adit_neptune_link){&adit_neptune_rpc_form, ask, close_link};
     for (size_t i = 0; i < ADIT_NEPTUNE_LANES; i++) {
-        if (!(self->lanes[i].http = adit_http_open(loop, url, endpoint, err))) {
+        self->lanes[i].http = i == 0 ? adit_http_open(loop, url, endpoint, err)
+                                     : adit_http_open_another(self->lanes[0].http, err);
+        if (!self->lanes[i].http) {
             close_link(&self->link);
             return NULL;
         }

@@ -296,9 +296,8 @@ void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
 
 bool adit_node_lane_abandon(adit_node_lane *lane)
 {
-    adit_node *node = lane->node;
     adit_error ignored;
-    adit_http *fresh = adit_http_open(node->host.loop, &node->url, &node->endpoint, &ignored);
+    adit_http *fresh = adit_http_open_another(lane->http, &ignored);
     if (!fresh)
         return false;
     adit_http_close(lane->http);

@@ -7,7 +7,8 @@ import pytest
 
 from driver import ROOT
 
-BUILD_PACKAGES = "build-essential cmake pkg-config libevent-dev libssl-dev libjansson-dev"
+BUILD_PACKAGES = ("build-essential cmake pkg-config libevent-dev libcurl4-openssl-dev libssl-dev "
+                  "libjansson-dev")
 
 
 class BareMachine:

@@ -56,7 +56,7 @@ void adit_client_explain(const adit_client *client, CURLcode result, adit_error 
     else if (result == CURLE_OPERATION_TIMEDOUT)
         adit_error_set(err, ADIT_E_SYSTEM,
                        greeting ? "no TLS handshake within %g s; " TLS_PORT_HINT
-                                : "no connection within %g s; check the port, and any firewall",
+                                : "cannot connect within %g s; check the port, and any firewall",
                        client->seconds);
     else if (greeting)
         adit_error_set(err, ADIT_E_PROTOCOL, "it hung up during the TLS handshake; " TLS_PORT_HINT);

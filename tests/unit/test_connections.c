@@ -180,7 +180,7 @@ static void says_why_it_failed(void **state)
     bench *b = *state;
     static const char *const cases[][2] = {{"", "check its spelling"},
                                            {"rr", "Connection refused"},
-                                           {"h", "no connection within 0.1 s"}};
+                                           {"h", "cannot connect within 0.1 s"}};
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
         resolve_to(b, cases[i][0]);
         dial(b, 0, *cases[i][0] == 'h' ? 0.1 : 600);

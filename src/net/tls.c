@@ -175,6 +175,7 @@ static CURLcode begin_handshake(CURL *easy, void *ssl_context, void *context)
     SSL_CTX *ssl = ssl_context;
     adit_tls_check *check = context;
     check->begun = true;
+    SSL_CTX_set_verify(ssl, SSL_VERIFY_PEER, NULL); /* libcurl 8 would finish the handshake */
     SSL_CTX_set_cert_verify_callback(ssl, judge_certificate, check);
     SSL_CTX_set_keylog_callback(ssl, NULL); /* libcurl would write the keys to $SSLKEYLOGFILE */
     SSL_CTX_set_mode(ssl, SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER); /* a stream's may, as it grows */

@@ -194,12 +194,12 @@ static void a_slow_resolver_is_reported_and_waited_for(void **state)
     bench *b = *state;
     resolve_to(b, "l");
     pthread_mutex_lock(&resolver.gate);
-    dial(b, 0, 0.5);
-    RUN_UNTIL(b, b->delays == 2);
+    dial(b, 0, 0.3);
+    RUN_UNTIL(b, b->delays == 4);
     pthread_mutex_unlock(&resolver.gate);
     assert_non_null(strstr(b->err.message, "DNS"));
     take_call(b, 0);
-    assert_int_equal(resolver.asked, 1);
+    assert_in_range(resolver.asked, 1, 2); /* libcurl 8 asks once for each address family */
 }
 
 static void a_hung_resolver_does_not_hold_up_closing(void **state)
@@ -208,11 +208,11 @@ static void a_hung_resolver_does_not_hold_up_closing(void **state)
     resolve_to(b, "l");
     pthread_mutex_lock(&resolver.gate);
     dial(b, 0, 600);
-    RUN_UNTIL(b, resolver.asked == 1);
+    RUN_UNTIL(b, resolver.asked > 0);
     adit_stream_close(b->stream);
     b->stream = NULL;
     pthread_mutex_unlock(&resolver.gate);
-    RUN_UNTIL(b, resolver.released == 1);
+    RUN_UNTIL(b, resolver.released == resolver.asked);
     event_base_dispatch(b->loop); /* returns only if the stream has left nothing behind */
     assert_false(b->connected || b->done);
 }

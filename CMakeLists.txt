@@ -39,20 +39,23 @@ endif()
 
 # Sets `out` to the C files under the given folders of src/.
 function(adit_sources out)
-  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/src/")
+  file(GLOB folders ${ARGN})
+  list(TRANSFORM folders APPEND "/*.c")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folders})
   set(${out} ${files} PARENT_SCOPE)
 endfunction()
 
 # Devices and algorithms. Needs nothing but the C library.
-adit_sources(core_sources base device pow sparse)
+adit_sources(core_sources base os log device sparse search coins/*/search)
 add_library(adit_core STATIC ${core_sources})
 target_include_directories(adit_core PUBLIC src include)
 target_compile_options(adit_core PRIVATE ${ADIT_WARNINGS})
 target_link_libraries(adit_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The rest of the program, as a library so that tests can link it.
-adit_sources(app_sources net source engine report check bench cli)
+adit_sources(app_sources net source engine report check bench coins cli)
+list(REMOVE_ITEM app_sources ${core_sources})
 list(FILTER app_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(adit_app STATIC ${app_sources})
 target_compile_options(adit_app PRIVATE ${ADIT_WARNINGS})

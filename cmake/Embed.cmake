@@ -11,7 +11,7 @@ macro(append_array array file)
   set(${array}_blob "{${array}, sizeof ${array} - 1}")
 endmacro()
 
-set(code "#include \"device/image.h\"\n")
+set(code "#include \"device/kernel/image.h\"\n")
 if(BLOB)
   append_array(bytes "${BLOB}")
   string(APPEND code "const adit_blob adit_blob_${NAME} = ${bytes_blob};\n")

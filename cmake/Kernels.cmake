@@ -32,7 +32,7 @@ elseif(ADIT_CUDA)
                  "NVIDIA cards will run through OpenCL.")
 endif()
 
-set_property(SOURCE src/device/cuda_discovery.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE src/device/cuda/discovery.c PROPERTY COMPILE_DEFINITIONS
              ADIT_CUDA_MAJOR=${cuda_major} ADIT_CUDA_OLDEST=${cuda_oldest})
 
 set(adit_generated "${PROJECT_BINARY_DIR}/generated")
@@ -40,8 +40,8 @@ file(MAKE_DIRECTORY "${adit_generated}")
 
 # adit_kernels(<target> <name> <file> [CUDA_ONLY] [MIN_ARCH <n>] [PTX_ONLY] [DEFINES <x=y>...])
 #
-# Adds `const adit_image adit_image_<name>` (device/image.h) to the target. <file> is written in
-# the dialect of device/dialect.h; it is compiled for CUDA here, and its text, with the files it
+# Adds `const adit_image adit_image_<name>` (device/kernel/image.h) to the target. <file> is written in
+# the dialect of device/kernel/dialect.h; it is compiled for CUDA here, and its text, with the files it
 # includes, is kept for OpenCL. PTX_ONLY embeds PTX text in place of machine code.
 function(adit_kernels target name file)
   cmake_parse_arguments(PARSE_ARGV 3 arg "CUDA_ONLY;PTX_ONLY" "MIN_ARCH" "DEFINES")

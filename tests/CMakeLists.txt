@@ -1,11 +1,11 @@
-# Each unit/test_*.c is one cmocka program; the other C files in unit/ are shared by all of them.
+# unit/ mirrors src/. Each test_*.c is one cmocka program; the C files at its top serve them all.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
-list(REMOVE_ITEM unit_support ${unit_tests})
 
 add_library(unit_support STATIC ${unit_support})
+target_include_directories(unit_support PUBLIC unit)
 target_link_libraries(unit_support PUBLIC adit_app PkgConfig::CMOCKA)
 
 foreach(source ${unit_tests})

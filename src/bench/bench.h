@@ -3,7 +3,7 @@
 #define ADIT_BENCH_BENCH_H
 
 #include "device/discovery.h"
-#include "pow/algorithm.h"
+#include "search/algorithm.h"
 
 /* All zero is the default for every member but `subject`. */
 typedef struct adit_bench_settings {

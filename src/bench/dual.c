@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
+#include "coins/ergo/search/autolykos.h"
 #include "engine/settings.h"
-#include "pow/autolykos/autolykos.h"
 
 #define LONGEST_ALONE 3.0 /* seconds */
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "bench/autolykos.h"
 #include "bench/measure.h"
+#include "coins/ergo/bench/bench.h"
 
 typedef struct member {
     const adit_trial *trial;

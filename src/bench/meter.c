@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #define SAMPLE_SECONDS 0.1
 

@@ -2,7 +2,7 @@
 #ifndef ADIT_BENCH_METER_H
 #define ADIT_BENCH_METER_H
 
-#include "device/sensors.h"
+#include "device/sensors/sensors.h"
 
 typedef struct adit_meter adit_meter;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "device/sensors.h"
+#include "device/sensors/sensors.h"
 
 enum {
     HEIGHT = 8

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 #define WARM_UP_SECONDS 0.1
 #define WARM_UP_BATCHES 10 /* enough for the launch size to settle */

@@ -2,7 +2,7 @@
 #ifndef ADIT_BENCH_RUN_H
 #define ADIT_BENCH_RUN_H
 
-#include "pow/pipeline.h"
+#include "search/pipeline.h"
 
 /* Makes the work to measure, at a difficulty that the measurement picks to suit the device. */
 typedef adit_job *adit_job_maker(uint64_t height, uint64_t seed, double difficulty,

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/random.h"
 #include "bench/sparse_cublas.h"
 #include "bench/subject.h"
-#include "device/cuda.h"
+#include "device/cuda/cuda.h"
+#include "os/clock.h"
+#include "os/random.h"
 #include "sparse/product.h"
 
 enum {

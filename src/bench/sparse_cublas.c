@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/dynlib.h"
+#include "os/dynlib.h"
 #include "sparse/locate.h"
 #include "sparse/product.h"
 

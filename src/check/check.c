@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "check/verdict.h"
+#include "os/clock.h"
 
 static size_t find_kind(const char *name, size_t length)
 {

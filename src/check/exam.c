@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "os/clock.h"
 
 /* A CPU gets longer: it may be compiling its own kernels on a busy machine. */
 #define GPU_PATIENCE_SECONDS 120

@@ -5,11 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "check/probe.h"
-#include "pow/autolykos/autolykos.h"
-#include "pow/autolykos/layout.h"
-#include "pow/selftest.h"
+#include "coins/ergo/search/autolykos.h"
+#include "coins/ergo/search/layout.h"
+#include "os/clock.h"
+#include "search/selftest.h"
 
 #define LOAD_SECONDS 0.25 /* for each kernel */
 #define SOAK_LOAD_SECONDS 2.0

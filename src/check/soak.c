@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "base/clock.h"
-#include "device/heat_limits.h"
+#include "device/sensors/heat_limits.h"
+#include "os/clock.h"
 
 #define READING_SECONDS 0.5
 

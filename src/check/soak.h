@@ -5,7 +5,7 @@
 #define ADIT_CHECK_SOAK_H
 
 #include "check/exam.h"
-#include "device/sensors.h"
+#include "device/sensors/sensors.h"
 
 /* What one device's sensors showed. What they never gave is NAN. */
 typedef struct adit_watch {

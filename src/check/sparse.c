@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "check/probe.h"
+#include "os/random.h"
 #include "sparse/reference.h"
 
 enum {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "adit/adit.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 
 /* The scout sets off here, before the command has a thread. */
 static bool run_on_devices(adit_device_command *command, const adit_arguments *arguments,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 const char *adit_api_name(adit_api api)
 {

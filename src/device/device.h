@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "device/image.h"
+#include "device/kernel/image.h"
 
 typedef struct adit_backend adit_backend;
 typedef struct adit_device adit_device;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "device/backend.h"
-#include "device/cgroup.h"
+#include "os/cgroup.h"
 
 adit_label adit_pci_text(adit_pci pci)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "device/device.h"
-#include "device/opencl_scout.h"
+#include "device/opencl/scout.h"
 
 enum {
     ADIT_MAX_DEVICES = 64

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 static const adit_setup *setup_of(const adit_account *account)
 {

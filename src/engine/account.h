@@ -4,8 +4,8 @@
 #define ADIT_ENGINE_ACCOUNT_H
 
 #include "engine/board.h"
-#include "engine/limiter.h"
 #include "engine/meter.h"
+#include "log/limiter.h"
 
 typedef struct adit_earnings {
     uint64_t verified, shares[ADIT_VERDICTS];

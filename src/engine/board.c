@@ -9,9 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/random.h"
 #include "engine/nonces.h"
+#include "os/clock.h"
+#include "os/random.h"
 
 enum {
     MAX_FINDINGS = 256,

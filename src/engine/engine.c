@@ -6,12 +6,12 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
 #include "engine/account.h"
 #include "engine/heat.h"
 #include "engine/notify.h"
 #include "engine/watchdog.h"
 #include "engine/worker.h"
+#include "os/clock.h"
 
 #define TICK_SECONDS 0.1
 #define STATUS_SECONDS 5.0

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "device/heat_limits.h"
+#include "device/sensors/heat_limits.h"
 
 #define READ_SECONDS 1.0
 #define RETRY_SECONDS 10.0 /* to open sensors that were not there */

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/clock.h"
-#include "base/random.h"
-#include "pow/selftest.h"
+#include "os/clock.h"
+#include "os/random.h"
+#include "search/selftest.h"
 
 #define JUDGING_SECONDS 0.002 /* at a stretch, so that a flood of claims cannot hold up a job */
 #define NOTABLE_WAIT_SECONDS 0.25

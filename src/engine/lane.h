@@ -4,8 +4,8 @@
 #define ADIT_ENGINE_LANE_H
 
 #include "engine/board.h"
-#include "engine/limiter.h"
-#include "pow/pipeline.h"
+#include "log/limiter.h"
+#include "search/pipeline.h"
 
 enum {
     /* A device fails after this many wrong claims in a row, */

@@ -1,6 +1,6 @@
 #include "engine/nonces.h"
 
-#include "base/random.h"
+#include "os/random.h"
 
 static adit_ledger_span *span_holding(adit_ledger *ledger, uint64_t space, uint64_t nonce)
 {

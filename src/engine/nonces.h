@@ -3,7 +3,7 @@
 #ifndef ADIT_ENGINE_NONCES_H
 #define ADIT_ENGINE_NONCES_H
 
-#include "pow/job.h"
+#include "search/job.h"
 
 enum {
     ADIT_LEDGER_SPANS =

@@ -4,7 +4,7 @@
 #define ADIT_ENGINE_SNAPSHOT_H
 
 #include "device/discovery.h"
-#include "device/sensors.h"
+#include "device/sensors/sensors.h"
 #include "source/endpoint.h"
 
 enum {

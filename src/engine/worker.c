@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "base/clock.h"
 #include "engine/duty.h"
 #include "engine/lane.h"
+#include "os/clock.h"
 
 #define IDLE_SECONDS 0.05
 #define LAST_BATCHES_SECONDS 0.2 /* on stopping, for the batches in flight */

@@ -12,8 +12,8 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
 #include "net/transfer.h"
+#include "os/clock.h"
 
 #define TLS_PORT_HINT "if this is not a TLS port, use stratum+tcp:// or http://"
 

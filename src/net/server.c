@@ -9,7 +9,7 @@
 #include <event2/event.h>
 #include <event2/listener.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 /* evhttp tells of a connection only once it has a whole request. So the server makes each
  * connection's bufferevent itself, and keeps a reference by which to watch it and to end it. */

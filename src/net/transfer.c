@@ -9,7 +9,7 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 /* When one address fails, libcurl 7.88 sets no timer to try the next. So until there is a
  * connection, it is called this often. */

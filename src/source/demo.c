@@ -7,8 +7,8 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
-#include "base/random.h"
+#include "os/clock.h"
+#include "os/random.h"
 
 /* Until the rate is known: hard enough that no rig floods the console. */
 #define FIRST_DIFFICULTY 2e9

@@ -6,15 +6,15 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "coins/ergo/address.h"
+#include "coins/ergo/node/node.h"
+#include "coins/ergo/search/autolykos.h"
+#include "coins/neptune/address.h"
+#include "coins/neptune/node/node.h"
 #include "net/tls.h"
-#include "pow/autolykos/autolykos.h"
-#include "source/ergo_address.h"
-#include "source/ergo_node.h"
-#include "source/neptune_address.h"
-#include "source/neptune_node.h"
+#include "net/url.h"
 #include "source/placeholder.h"
-#include "source/stratum.h"
-#include "source/url.h"
+#include "source/stratum/stratum.h"
 
 enum {
     MAX_POOL_TEXT = 4096, /* bytes of login, and of password; pools hang up on lines of 10 KB */

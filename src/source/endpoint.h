@@ -2,8 +2,8 @@
 #ifndef ADIT_SOURCE_ENDPOINT_H
 #define ADIT_SOURCE_ENDPOINT_H
 
+#include "net/url.h"
 #include "source/source.h"
-#include "source/url.h"
 
 enum {
     ADIT_MAX_ENDPOINTS = 16

@@ -6,11 +6,11 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "net/url.h"
+#include "os/clock.h"
 #include "source/endpoint.h"
 #include "source/failover_policy.h"
-#include "source/url.h"
 
 /* Seconds. */
 static const double review_period = 0.1;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "os/clock.h"
 
 static const double longest_absence = 60; /* seconds for a node to put a block in its chain */
 

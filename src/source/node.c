@@ -7,8 +7,8 @@
 
 #include <event2/event.h>
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "os/clock.h"
 
 enum {
     TICK_MICROSECONDS = 50000,

@@ -4,8 +4,8 @@
 #ifndef ADIT_SOURCE_NODE_H
 #define ADIT_SOURCE_NODE_H
 
+#include "net/http.h"
 #include "source/found_blocks.h"
-#include "source/http.h"
 
 enum {
     ADIT_NODE_MAX_LANES = 4,

@@ -6,8 +6,8 @@
 #ifndef ADIT_SOURCE_SOURCE_H
 #define ADIT_SOURCE_SOURCE_H
 
-#include "base/log.h"
-#include "pow/algorithm.h"
+#include "log/log.h"
+#include "search/algorithm.h"
 
 struct event_base;
 

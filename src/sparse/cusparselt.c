@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/dynlib.h"
 #include "base/text.h"
+#include "os/dynlib.h"
 #include "sparse/locate.h"
 
 typedef int property_function(int which, int *value);

@@ -4,7 +4,7 @@
 #define ADIT_SPARSE_PRODUCT_H
 
 #include "adit/sparse.h"
-#include "device/cuda_driver.h"
+#include "device/cuda/driver.h"
 #include "sparse/cusparselt.h"
 #include "sparse/reference.h"
 

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "device/cuda_discovery.h"
+#include "device/cuda/discovery.h"
 #include "sparse/product.h"
 
 struct adit_sparse {

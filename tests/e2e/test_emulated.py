@@ -108,12 +108,12 @@ def test_neon_finds_the_references_hits(arm_build):
 
 
 def test_a_fault_planted_in_neon_is_found(arm_build, tmp_path):
-    header = Path("device/vector_neon.h")
+    header = Path("device/cpu/vector_neon.h")
     (tmp_path / header).parent.mkdir()
     (tmp_path / header).write_text(
         (ROOT / "src" / header).read_text().replace("vrev64q_u32(", "("))
     run(ARM_COMPILER, "-I", tmp_path, "-I", ROOT / "src", "-o", tmp_path / "faulty",
-        *ROOT.glob("tests/kernels/*.c"), *ROOT.glob("src/pow/*/cpu_neon.c"),
+        *ROOT.glob("tests/kernels/*.c"), *ROOT.glob("src/coins/*/search/cpu_neon.c"),
         arm_build / "libadit_core.a", "-lm", check=True)
     result = run_on_arm(tmp_path / "faulty", "tiny-table", "one-stamp")
     assert result.returncode == 1

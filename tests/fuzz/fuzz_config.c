@@ -1,9 +1,9 @@
 /* A configuration file's bytes, through to the list of pools. */
 #include "fuzz.h"
 
-#include "cli/config.h"
-#include "cli/pools.h"
-#include "cli/textfile.h"
+#include "cli/settings/config.h"
+#include "cli/settings/pools.h"
+#include "cli/settings/textfile.h"
 
 /* A value's line must be one of the file's, and have a key's colon on it. */
 static void check_line(const adit_value *value, const char *text)

@@ -1,8 +1,8 @@
 /* An Ergo node's replies. */
 #include <string.h>
 
+#include "coins/ergo/node/reply.h"
 #include "fuzz.h"
-#include "source/ergo_node_reply.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

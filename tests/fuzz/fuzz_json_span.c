@@ -1,6 +1,6 @@
 /* The scanner, held to jansson: both must find the same members in whatever jansson accepts. */
 #include "fuzz.h"
-#include "source/json_span.h"
+#include "net/json_span.h"
 
 static void check_part(adit_json_span part, const json_t *expected)
 {

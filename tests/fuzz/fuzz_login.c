@@ -1,9 +1,9 @@
 /* A login, through both coins' address checks and into the form in which it is shown. */
 #include "base/text.h"
+#include "coins/ergo/address.h"
+#include "coins/neptune/address.h"
 #include "fuzz.h"
 #include "source/endpoint.h"
-#include "source/ergo_address.h"
-#include "source/neptune_address.h"
 
 static void check_shown(const char *login, bool is_key)
 {

@@ -1,6 +1,6 @@
 /* The replies of a Neptune node's JSON-RPC port. */
+#include "coins/neptune/node/rpc.h"
 #include "neptune_use.h"
-#include "source/neptune_rpc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,6 @@
 /* The replies of a Neptune node's own port. */
+#include "coins/neptune/node/port_message.h"
 #include "neptune_use.h"
-#include "source/neptune_port_message.h"
 
 static void use_result(adit_port_method method, adit_json_span value)
 {

@@ -1,8 +1,8 @@
 /* What a rig may send the relay. Whatever it is, the answer is JSON. */
 #include <event2/buffer.h>
 
+#include "coins/neptune/relay/message.h"
 #include "fuzz.h"
-#include "source/neptune_relay_message.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "fuzz.h"
-#include "source/stratum_session.h"
+#include "source/stratum/session.h"
 
 enum {
     SHARE = 1,

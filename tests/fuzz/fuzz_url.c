@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "source/url.h"
+#include "net/url.h"
 
 static void check_accepted(const adit_url *url)
 {

@@ -2,9 +2,9 @@
 #ifndef ADIT_TESTS_FUZZ_NEPTUNE_USE_H
 #define ADIT_TESTS_FUZZ_NEPTUNE_USE_H
 
+#include "coins/neptune/node/restamp.h"
+#include "coins/neptune/node/solved.h"
 #include "fuzz.h"
-#include "source/neptune_restamp.h"
-#include "source/neptune_solved.h"
 
 static inline void use_template(const adit_neptune_template *template)
 {

@@ -8,10 +8,12 @@
 #include <string.h>
 
 #include "device/discovery.h"
-#include "pow/autolykos/searcher.h"
-#include "pow/claims.h"
-#include "pow/neptune/neptune.h"
-#include "pow/selftest.h"
+
+#include "coins/ergo/search/searcher.h"
+#include "search/claims.h"
+
+#include "coins/neptune/search/neptune.h"
+#include "search/selftest.h"
 #include "tip5_edges.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* For unit/test_device.c, which has the same kernels for the CPU. */
-#include "device/dialect.h"
+#include "device/kernel/dialect.h"
 
 KERNEL scale(GLOBAL u32 *words, u32 count, u64 factor)
 {

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "base/random.h"
-#include "pow/claims.h"
-#include "pow/neptune/cpu.h"
-#include "pow/neptune/field.h"
-#include "pow/neptune/plan.h"
-#include "pow/neptune/tip5.h"
+#include "os/random.h"
+#include "search/claims.h"
+
+#include "coins/neptune/search/cpu.h"
+#include "coins/neptune/search/field.h"
+#include "coins/neptune/search/plan.h"
+#include "coins/neptune/search/tip5.h"
 
 enum {
     STAMPS = 16, /* each gives one bit of the leaf's hash */

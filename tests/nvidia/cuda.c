@@ -1,8 +1,8 @@
 /* A CUDA driver with one card, whose memory is the host's and which runs no kernels. */
 #include "stand_in.h"
 
-#include "base/clock.h"
 #include "cuda_status.h"
+#include "os/clock.h"
 #include "sparse/product.h"
 
 #define PROTOTYPE(member, symbol, ...) int symbol(__VA_ARGS__);

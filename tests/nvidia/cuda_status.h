@@ -3,7 +3,7 @@
 #ifndef ADIT_TESTS_CUDA_STATUS_H
 #define ADIT_TESTS_CUDA_STATUS_H
 
-#include "device/cuda_driver.h"
+#include "device/cuda/driver.h"
 
 enum {
     CU_INVALID_VALUE = 1,

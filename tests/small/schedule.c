@@ -1,5 +1,5 @@
 /* In place of the real schedule: 2.06 MiB of rows, which --table-limit 2 cuts to 97%. */
-#include "pow/autolykos/schedule.h"
+#include "coins/ergo/search/schedule.h"
 
 uint32_t adit_autolykos_rows(uint32_t height)
 {

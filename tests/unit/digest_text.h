@@ -3,7 +3,7 @@
 #define ADIT_TESTS_DIGEST_TEXT_H
 
 #include "base/hex.h"
-#include "pow/neptune/digest.h"
+#include "coins/neptune/search/digest.h"
 
 static inline bool parse_digest(adit_digest *digest, const char *text)
 {

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "base/random.h"
-#include "pow/claims.h"
+#include "os/clock.h"
+#include "os/random.h"
+#include "search/claims.h"
 
 /* The CPU back end supplies the buffers. A launch is done at once, but its marker passes only when
  * a card of the given rate would have finished. */

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "device/backend.h"
-#include "pow/algorithm.h"
+#include "search/algorithm.h"
 
 /* A launch that a card was given, apart from its self-tests. */
 typedef struct fake_launch {

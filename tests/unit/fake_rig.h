@@ -2,9 +2,9 @@
 #ifndef ADIT_TESTS_FAKE_RIG_H
 #define ADIT_TESTS_FAKE_RIG_H
 
-#include "base/clock.h"
 #include "engine/engine.h"
 #include "fake_card.h"
+#include "os/clock.h"
 #include "support.h"
 
 enum {

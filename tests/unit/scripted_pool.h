@@ -2,7 +2,7 @@
 #ifndef ADIT_TESTS_SCRIPTED_POOL_H
 #define ADIT_TESTS_SCRIPTED_POOL_H
 
-#include "source/stratum_session.h"
+#include "source/stratum/session.h"
 
 typedef struct scripted_pool {
     adit_stratum_session session;

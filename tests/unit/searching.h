@@ -2,7 +2,7 @@
 #ifndef ADIT_TESTS_SEARCHING_H
 #define ADIT_TESTS_SEARCHING_H
 
-#include "pow/pipeline.h"
+#include "search/pipeline.h"
 
 /* A cmocka test whose state points to `api`, a variable of type adit_api. */
 #define ON(api, test)                                                                              \

@@ -1,0 +1,318 @@
+/* `adit mine` and `adit demo`: sets up the engine and its sources, and runs the event loop. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <event2/event.h>
+
+#include "cli/commands/commands.h"
+#include "cli/settings/choices.h"
+#include "cli/settings/plan.h"
+#include "engine/engine.h"
+#include "os/clock.h"
+#include "report/api.h"
+#include "report/console.h"
+#include "source/demo.h"
+
+/* timeout(1) and sudo pass a signal on to a process that has already had it through its group. */
+#define ECHO_SECONDS 0.1
+
+enum {
+    TABLE_SECONDS = 30,
+    DEMO_TABLE_SECONDS = 10
+};
+
+typedef struct session {
+    const adit_mining_plan *plan;
+    const adit_opencl_scout *scout;
+    adit_log *log;
+    adit_device_list devices;
+    struct event_base *loop;
+    struct event *events[5]; /* three signals and two timers */
+    size_t event_count;
+    adit_engine *engine;
+    adit_api_server *api;
+    adit_snapshot snapshot;
+    bool stopping;
+    double signalled_at; /* 0 before the first signal */
+} session;
+
+/* Whether a signal is the owner's second. A closing terminal may send several SIGHUPs. */
+static bool insists(session *s, int number)
+{
+    if (s->signalled_at == 0)
+        s->signalled_at = adit_now();
+    return number != SIGHUP && adit_now() - s->signalled_at > ECHO_SECONDS;
+}
+
+static void on_stop(evutil_socket_t number, short what, void *context)
+{
+    session *s = context;
+    if ((what & EV_SIGNAL) && insists(s, number) && s->engine)
+        adit_engine_hurry(s->engine);
+    if (s->stopping)
+        return;
+    s->stopping = true;
+    const char *why = !(what & EV_SIGNAL) ? "the time is up"
+                      : number == SIGINT  ? "interrupted"
+                      : number == SIGHUP  ? "the terminal has closed"
+                                          : "asked to end";
+    adit_log_line(s->log, ADIT_LOG_INFO, "stopping: %s", why);
+    event_base_loopbreak(s->loop);
+}
+
+static void on_table(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    adit_engine_snapshot(s->engine, &s->snapshot);
+    adit_console_table(s->log, &s->snapshot);
+}
+
+static void take_snapshot(void *context, adit_snapshot *snapshot)
+{
+    const session *s = context;
+    adit_engine_snapshot(s->engine, snapshot);
+}
+
+static adit_api_options api_options(session *s)
+{
+    return (adit_api_options){.address = s->plan->of[ADIT_OPT_API].text,
+                              .token = s->plan->of[ADIT_OPT_API_TOKEN].text,
+                              .snapshot = take_snapshot,
+                              .context = s};
+}
+
+/* Calls back on a signal or, if `signal_number` is 0, every `seconds`. */
+static bool watch(session *s, int signal_number, double seconds, event_callback_fn callback,
+                  adit_error *err)
+{
+    const time_t whole = (time_t)seconds;
+    const struct timeval period = {whole, (suseconds_t)((seconds - (double)whole) * 1e6)};
+    struct event *event = signal_number ? evsignal_new(s->loop, signal_number, callback, s)
+                                        : event_new(s->loop, -1, EV_PERSIST, callback, s);
+    if (event)
+        s->events[s->event_count++] = event;
+    return (event && event_add(event, signal_number ? NULL : &period) == 0) ||
+           adit_fail(err, ADIT_E_SYSTEM, "cannot set up a timer or a signal handler");
+}
+
+/* On a terminal, SIGHUP means that it has closed. Under nohup it is ignored already, and a service
+ * gets it only from a log rotation, which needs no action. */
+static bool hangup_stops(void)
+{
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
+        return false;
+    const int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
+static void leave_at_once(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+/* Blocked as well, since an OpenCL compiler installs a handler of its own, which on its first
+ * signal puts back every handler that it displaced, over the event loop's. */
+static void ignore(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    signal(number, SIG_IGN);
+}
+
+/* Drivers can take seconds to load, and until they have there is nothing to wind down. */
+static void set_early_signals(bool hangup)
+{
+    signal(SIGINT, leave_at_once);
+    signal(SIGTERM, leave_at_once);
+    if (hangup)
+        signal(SIGHUP, leave_at_once);
+    else
+        ignore(SIGHUP);
+    ignore(SIGPIPE);
+}
+
+static bool open_loop(session *s, bool hangup, adit_error *err)
+{
+    const adit_value *of = s->plan->of;
+    const double table_seconds = of[ADIT_OPT_STATS_INTERVAL].text
+                                     ? of[ADIT_OPT_STATS_INTERVAL].number
+                                 : s->plan->demo ? DEMO_TABLE_SECONDS
+                                                 : TABLE_SECONDS;
+    s->loop = event_base_new();
+    if (!s->loop)
+        return adit_fail(err, ADIT_E_SYSTEM,
+                         "cannot start the event loop; is `ulimit -n` too low?");
+    return watch(s, SIGINT, 0, on_stop, err) && watch(s, SIGTERM, 0, on_stop, err) &&
+           (!hangup || watch(s, SIGHUP, 0, on_stop, err)) &&
+           watch(s, 0, table_seconds, on_table, err) &&
+           (!of[ADIT_OPT_DURATION].text || watch(s, 0, of[ADIT_OPT_DURATION].number, on_stop, err));
+}
+
+static bool attach_source(session *s, size_t coin, adit_error *err)
+{
+    const adit_mining_plan *plan = s->plan;
+    adit_endpoint endpoints[ADIT_MAX_ENDPOINTS];
+    size_t count = 0;
+    for (size_t i = 0; i < plan->pools.count; i++)
+        if (plan->pools.at[i].coin == coin)
+            endpoints[count++] = plan->pools.at[i].endpoint;
+
+    const adit_source_host host = adit_engine_host(s->engine, coin);
+    const uint64_t height = coin == 0 ? (uint64_t)plan->of[ADIT_OPT_HEIGHT].number : 0;
+    adit_source *source = plan->demo ? adit_demo_open(&host, plan->engine.coins[coin], height, err)
+                                     : adit_failover_open(&host, endpoints, count, err);
+    if (source)
+        adit_engine_attach(s->engine, coin, source);
+    return source != NULL;
+}
+
+static bool start(session *s, adit_error *err)
+{
+    const adit_api_options api = api_options(s);
+    if (api.address) {
+        s->api = adit_api_open(s->loop, s->log, &api, err);
+        if (!s->api)
+            return false;
+    }
+    adit_plan_show(s->plan, &s->devices, s->api ? adit_api_url(s->api) : NULL, s->log);
+    s->engine = adit_engine_open(s->loop, s->log, &s->devices, &s->plan->engine, err);
+    if (!s->engine)
+        return false;
+    for (size_t coin = 0; coin < s->plan->engine.coin_count; coin++)
+        if (!attach_source(s, coin, err))
+            return false;
+    return true;
+}
+
+static bool run(session *s, adit_error *err)
+{
+    if (event_base_dispatch(s->loop) < 0)
+        return adit_fail(err, ADIT_E_SYSTEM, "the event loop failed");
+    const adit_error *failure = adit_engine_failure(s->engine);
+    if (failure)
+        *err = *failure;
+    return !failure;
+}
+
+/* Returns false if a thread is stuck in a driver, and so nothing may be freed. */
+static bool stop(session *s, bool with_totals)
+{
+    s->stopping = true;
+    adit_api_close(s->api);
+    if (s->engine) {
+        const bool clean = adit_engine_stop(s->engine);
+        adit_engine_snapshot(s->engine, &s->snapshot);
+        if (with_totals)
+            adit_console_totals(s->log, &s->snapshot);
+        if (!clean)
+            return false;
+        adit_engine_close(s->engine);
+        s->engine = NULL;
+    }
+    for (size_t i = 0; i < s->event_count; i++)
+        event_free(s->events[i]);
+    if (s->loop) {
+        /* A closed stream is freed only once the callbacks that it deferred have had their turn. */
+        event_base_loop(s->loop, EVLOOP_NONBLOCK);
+        event_base_free(s->loop);
+    }
+    return true;
+}
+
+/* A guess without measuring: CUDA first, then a card of its own (one built into the processor is
+ * on bus 0), then the most compute units. */
+static uint64_t promise_of(const adit_device_info *info)
+{
+    return (uint64_t)(info->api == ADIT_CUDA) << 33 | (uint64_t)(info->pci.bus != 0) << 32 |
+           info->units;
+}
+
+static void keep_best(adit_device_list *devices)
+{
+    for (size_t i = 1; i < devices->count; i++)
+        if (promise_of(&devices->at[i]) > promise_of(&devices->at[0]))
+            devices->at[0] = devices->at[i];
+    devices->count = 1;
+}
+
+/* All that can be checked without connecting, listening or opening a device. */
+static bool prepare(session *s, adit_error *err)
+{
+    const adit_mining_plan *plan = s->plan;
+    const adit_api_options api = api_options(s);
+    if (!adit_pools_check(&plan->pools, err) || (api.address && !adit_api_check(&api, err)) ||
+        !adit_choose_mining_devices(&s->devices, s->scout, plan->of, !plan->demo, s->log, err))
+        return false;
+    if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)
+        keep_best(&s->devices);
+    return true;
+}
+
+static bool mine(session *s, adit_error *err)
+{
+    const bool hangup = hangup_stops();
+    set_early_signals(hangup);
+    const bool started = prepare(s, err) && open_loop(s, hangup, err) && start(s, err);
+    const bool ok = started && run(s, err);
+    const bool clean = stop(s, started);
+    if (!ok)
+        adit_log_record(s->log, err);
+    if (!clean) {
+        adit_log_flush(s->log);
+        _exit(ok ? EXIT_SUCCESS : adit_print_failure(err));
+    }
+    return ok;
+}
+
+/* Only a warning, since the real run may be another user's. */
+static void try_log_file(adit_log *log, const char *path)
+{
+    char folder[ADIT_MAX_VALUE + 1];
+    snprintf(folder, sizeof folder, "%s", path);
+    if (access(path, W_OK) != 0 && (errno != ENOENT || access(dirname(folder), W_OK) != 0))
+        adit_log_line(log, ADIT_LOG_WARNING, "the log file %s could not be opened by this user: %s",
+                      path, strerror(errno));
+}
+
+static bool rehearse(session *s, adit_error *err)
+{
+    if (!prepare(s, err))
+        return false;
+    adit_plan_show(s->plan, &s->devices, s->plan->of[ADIT_OPT_API].text, s->log);
+    if (s->plan->of[ADIT_OPT_LOG_FILE].text)
+        try_log_file(s->log, s->plan->of[ADIT_OPT_LOG_FILE].text);
+    adit_log_line(s->log, ADIT_LOG_PLAIN,
+                  "The settings are sound. This was a dry run: nothing was started.");
+    return true;
+}
+
+bool adit_command_mine(const adit_arguments *arguments, const adit_opencl_scout *scout,
+                       adit_error *err)
+{
+    adit_mining_plan *plan = adit_plan_make(arguments, err);
+    session *s = plan ? adit_alloc(sizeof *s, err) : NULL;
+    bool ok = false;
+    if (s) {
+        s->plan = plan;
+        s->scout = scout;
+        s->log = adit_choose_log(STDOUT_FILENO, plan->of, err);
+        if (s->log)
+            ok = adit_value_is_on(&plan->of[ADIT_OPT_DRY_RUN]) ? rehearse(s, err) : mine(s, err);
+        adit_log_close(s->log);
+    }
+    free(s);
+    adit_plan_release(plan);
+    return ok;
+}

@@ -1,0 +1,122 @@
+/* `adit relay` and `adit submit`, which talk to a Neptune node and use no device. */
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <event2/event.h>
+
+#include "cli/commands/commands.h"
+#include "cli/settings/choices.h"
+#include "cli/settings/textfile.h"
+#include "coins/neptune/node/resend.h"
+#include "coins/neptune/relay/relay.h"
+#include "net/url.h"
+
+#define DEFAULT_NODE "neptune://127.0.0.1:9799"
+#define DEFAULT_PORT "9790"
+
+/* A node's flag counts before the one -o as well as after it. */
+static const adit_value *node_value(const adit_values *values, adit_option_id id)
+{
+    return values->pools[0][id].text ? &values->pools[0][id] : &values->of[id];
+}
+
+static bool choose_node(adit_endpoint *node, const adit_arguments *arguments, adit_error *err)
+{
+    const adit_values *values = &arguments->values;
+    const char *given = node_value(values, ADIT_OPT_URL)->text;
+    *node = (adit_endpoint){.algorithm = adit_algorithm_find("neptune"),
+                            .url = given ? given : DEFAULT_NODE,
+                            .tls_fingerprint = node_value(values, ADIT_OPT_TLS_FINGERPRINT)->text,
+                            .tls_ca = node_value(values, ADIT_OPT_TLS_CA)->text,
+                            .node_cookie = node_value(values, ADIT_OPT_NODE_COOKIE)->text,
+                            .timeout = node_value(values, ADIT_OPT_POOL_TIMEOUT)->number};
+    const bool relaying = arguments->command == ADIT_COMMAND_RELAY;
+    adit_url url;
+    if (!adit_url_parse(&url, node->url, err))
+        return false;
+    if (values->pool_count > 1 || url.protocol == ADIT_URL_STRATUM ||
+        (relaying && url.protocol != ADIT_URL_NEPTUNE))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "`adit %s` takes one -o, for a Neptune node's %s, as in -o " DEFAULT_NODE,
+                         adit_command_at(arguments->command)->name,
+                         relaying ? "own port" : "port or relay");
+    return adit_endpoint_check_connection(node, &url, err);
+}
+
+static struct event_base *open_loop(adit_error *err)
+{
+    signal(SIGPIPE, SIG_IGN);
+    struct event_base *loop = event_base_new();
+    if (!loop)
+        adit_error_set(err, ADIT_E_SYSTEM, "cannot start the event loop; is `ulimit -n` too low?");
+    return loop;
+}
+
+/* A closed stream is freed only once the callbacks that it deferred have had their turn. */
+static void close_loop(struct event_base *loop)
+{
+    if (!loop)
+        return;
+    event_base_loop(loop, EVLOOP_NONBLOCK);
+    event_base_free(loop);
+}
+
+static void on_stop(evutil_socket_t number, short what, void *loop)
+{
+    (void)number, (void)what;
+    event_base_loopbreak(loop);
+}
+
+static bool run_until_stopped(struct event_base *loop, adit_error *err)
+{
+    struct event *stops[] = {evsignal_new(loop, SIGINT, on_stop, loop),
+                             evsignal_new(loop, SIGTERM, on_stop, loop)};
+    const bool ok = stops[0] && stops[1] && event_add(stops[0], NULL) == 0 &&
+                    event_add(stops[1], NULL) == 0 && event_base_dispatch(loop) >= 0;
+    for (size_t i = 0; i < ADIT_COUNT(stops); i++)
+        if (stops[i])
+            event_free(stops[i]);
+    return ok || adit_fail(err, ADIT_E_SYSTEM, "the event loop failed");
+}
+
+bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
+{
+    const adit_value *of = arguments->values.of;
+    adit_relay_options options = {.listen = of[ADIT_OPT_LISTEN].text ? of[ADIT_OPT_LISTEN].text
+                                                                     : DEFAULT_PORT,
+                                  .login = of[ADIT_OPT_LOGIN].text};
+    char *from_file = NULL;
+    if (!choose_node(&options.node, arguments, err))
+        return false;
+    if (options.login && *options.login == '@') {
+        if (!(from_file = adit_textfile_read(options.login + 1, ADIT_MAX_VALUE, err)))
+            return false;
+        adit_trim(from_file);
+        options.login = from_file;
+    }
+    adit_log *log = adit_choose_log(STDOUT_FILENO, of, err);
+    struct event_base *loop = log ? open_loop(err) : NULL;
+    adit_relay *relay = loop ? adit_relay_open(loop, log, &options, err) : NULL;
+    const bool ok = relay && run_until_stopped(loop, err);
+    adit_relay_close(relay);
+    close_loop(loop);
+    adit_log_close(log);
+    free(from_file);
+    return ok;
+}
+
+bool adit_command_submit(const adit_arguments *arguments, adit_error *err)
+{
+    adit_endpoint node;
+    if (arguments->operand_count == 0)
+        return adit_fail(
+            err, ADIT_E_INPUT,
+            "name the file that holds the block, as the log does: adit submit -o URL FILE");
+    struct event_base *loop = choose_node(&node, arguments, err) ? open_loop(err) : NULL;
+    const bool ok = loop && adit_neptune_resend(loop, &node, arguments->operands[0], err);
+    close_loop(loop);
+    if (ok)
+        puts("The node has taken the block.");
+    return ok;
+}

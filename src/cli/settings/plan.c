@@ -1,0 +1,134 @@
+#include "cli/settings/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/settings/choices.h"
+#include "cli/settings/config.h"
+#include "cli/settings/textfile.h"
+
+/* Reads "NAME" or "NAME+NAME". Whatever the order, the coins come out in that of the list of
+ * algorithms, where the one that waits on memory is first. */
+static bool read_coins(adit_engine_settings *engine, const char *text, adit_error *err)
+{
+    char names[100];
+    snprintf(names, sizeof names, "%s", text);
+    char *second = strchr(names, '+');
+    if (second)
+        *second++ = '\0';
+    const adit_algorithm *named[ADIT_MAX_COINS] = {NULL};
+    char *const parts[ADIT_MAX_COINS] = {names, second};
+    for (size_t i = 0; i < ADIT_MAX_COINS && parts[i]; i++) {
+        adit_trim(parts[i]);
+        named[i] = adit_choose_algorithm(parts[i], err);
+        if (!named[i])
+            return false;
+    }
+    if (named[0] == named[1])
+        return adit_fail(err, ADIT_E_INPUT,
+                         "%s is named twice; for both coins say autolykos2+neptune",
+                         named[0]->name);
+    const adit_algorithm *algorithm;
+    for (size_t i = 0; (algorithm = adit_algorithm_at(i)) != NULL; i++)
+        if (algorithm == named[0] || algorithm == named[1])
+            engine->coins[engine->coin_count++] = algorithm;
+    return true;
+}
+
+static bool choose_coins(adit_mining_plan *plan, adit_error *err)
+{
+    const adit_value *algo = &plan->of[ADIT_OPT_ALGO];
+    if (!algo->text && !plan->demo)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "say what to mine: -a autolykos2 for Ergo, or -a neptune (\"algo\" in a "
+                         "file)");
+    if (read_coins(&plan->engine, algo->text ? algo->text : adit_algorithm_at(0)->name, err))
+        return true;
+    if (algo->file)
+        adit_error_set(err, err->code, "%s, line %u: %s", algo->file, algo->line, err->message);
+    return false;
+}
+
+static bool choose_heat(adit_heat_limit *limit, const adit_value *of, adit_option_id pause,
+                        adit_option_id resume, adit_error *err)
+{
+    *limit = (adit_heat_limit){.pause = of[pause].number, .resume = of[resume].number};
+    if (of[pause].text && !adit_value_is_on(&of[pause]))
+        *limit = (adit_heat_limit){.pause = ADIT_HEAT_OFF};
+    else if (of[pause].text && limit->resume >= limit->pause)
+        return adit_value_fail(err, &of[resume], resume, "needs a --%s that is higher",
+                               adit_option_at(pause)->name);
+    return true;
+}
+
+static bool choose_engine(adit_mining_plan *plan, adit_error *err)
+{
+    const adit_value *of = plan->of;
+    adit_engine_settings *engine = &plan->engine;
+    engine->balance = (unsigned)of[ADIT_OPT_BALANCE].number;
+    engine->intensity = (unsigned)of[ADIT_OPT_INTENSITY].number;
+    engine->watchdog_seconds = of[ADIT_OPT_WATCHDOG_TIMEOUT].number;
+    engine->watchdog_exit = adit_value_is_on(&of[ADIT_OPT_WATCHDOG]);
+    return choose_coins(plan, err) && adit_check_work_height(of, err) &&
+           adit_choose_search(engine->search, engine->coins, engine->coin_count, of, err) &&
+           choose_heat(&engine->core_heat, of, ADIT_OPT_TEMP_LIMIT, ADIT_OPT_TEMP_RESUME, err) &&
+           choose_heat(&engine->junction_heat, of, ADIT_OPT_JUNCTION_TEMP_LIMIT,
+                       ADIT_OPT_JUNCTION_TEMP_RESUME, err) &&
+           choose_heat(&engine->memory_heat, of, ADIT_OPT_MEM_TEMP_LIMIT, ADIT_OPT_MEM_TEMP_RESUME,
+                       err);
+}
+
+/* Of --api-token and --api-token-file, the flag wins over the key. */
+static bool read_token(adit_mining_plan *plan, adit_error *err)
+{
+    adit_value *token = &plan->of[ADIT_OPT_API_TOKEN], *path = &plan->of[ADIT_OPT_API_TOKEN_FILE];
+    if (token->text && path->text && token->file == path->file)
+        return adit_value_fail(err, path, ADIT_OPT_API_TOKEN_FILE,
+                               "cannot stand beside --api-token; give one of them");
+    if (token->text && !token->file)
+        *path = (adit_value){0};
+    if (!path->text)
+        return true;
+    char *text = adit_textfile_read(path->text, ADIT_MAX_VALUE, err);
+    if (!text)
+        return false;
+    adit_trim(text);
+    const bool ok = adit_value_set(&plan->token, ADIT_OPT_API_TOKEN, text, err);
+    free(text);
+    *token = plan->token;
+    return ok || adit_fail(err, err->code, "%s: %s", adit_textfile_name(path->text), err->message);
+}
+
+static bool fill_plan(adit_mining_plan *plan, const adit_values *flags, adit_error *err)
+{
+    const char *config = flags->of[ADIT_OPT_CONFIG].text;
+    if (config && !adit_config_read(&plan->file, config, err))
+        return false;
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+        plan->of[id] = flags->of[id].text ? flags->of[id] : plan->file.of[id];
+    return choose_engine(plan, err) && read_token(plan, err) &&
+           (plan->demo || adit_pools_resolve(&plan->pools, flags, &plan->file, &plan->engine, err));
+}
+
+adit_mining_plan *adit_plan_make(const adit_arguments *arguments, adit_error *err)
+{
+    adit_mining_plan *plan = adit_alloc(sizeof *plan, err);
+    if (!plan)
+        return NULL;
+    plan->demo = arguments->command == ADIT_COMMAND_DEMO;
+    if (fill_plan(plan, &arguments->values, err))
+        return plan;
+    adit_plan_release(plan);
+    return NULL;
+}
+
+void adit_plan_release(adit_mining_plan *plan)
+{
+    if (!plan)
+        return;
+    adit_pools_release(&plan->pools);
+    adit_values_release(&plan->file);
+    free(plan->token.text);
+    free(plan);
+}

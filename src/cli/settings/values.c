@@ -1,0 +1,133 @@
+#include "cli/settings/values.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/settings/textfile.h"
+#include "source/endpoint.h"
+
+void adit_values_release(adit_values *values)
+{
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
+        free(values->of[id].text);
+        for (size_t pool = 0; pool < values->pool_count; pool++)
+            free(values->pools[pool][id].text);
+    }
+    memset(values, 0, sizeof *values);
+}
+
+void adit_value_error(adit_error *err, const adit_value *value, adit_option_id id,
+                      const char *format, ...)
+{
+    char problem[sizeof err->message];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(problem, sizeof problem, format, args);
+    va_end(args);
+
+    const char *name = adit_option_at(id)->name;
+    if (value->file)
+        adit_error_set(err, ADIT_E_INPUT, "%s, line %u: \"%s\" %s", value->file, value->line, name,
+                       problem);
+    else
+        adit_error_set(err, ADIT_E_INPUT, "--%s %s", name, problem);
+}
+
+bool adit_value_refuse(const adit_value *value, adit_option_id id, adit_error *err)
+{
+    const adit_option *option = adit_option_at(id);
+    switch (option->type) {
+    case ADIT_TYPE_SWITCH:
+        return adit_value_fail(err, value, id, "takes true or false");
+    case ADIT_TYPE_CHOICE:
+        return adit_value_fail(err, value, id, "takes one of %s", option->value);
+    case ADIT_TYPE_WHOLE:
+        return adit_value_fail(err, value, id,
+                               "takes one whole number from %.0f to %.0f, in digits alone%s",
+                               option->min, option->max, option->may_be_off ? ", or off" : "");
+    case ADIT_TYPE_NUMBER:
+        return adit_value_fail(err, value, id,
+                               "takes a number of seconds from %g to %.0f, such as 90 or 2.5",
+                               option->min, option->max);
+    case ADIT_TYPE_LIST:
+        return adit_value_fail(err, value, id, "takes a list with commas, such as \"0,2\"");
+    default:
+        return adit_value_fail(err, value, id, "takes text, in double quotes");
+    }
+}
+
+/* Finds `text` among words with bars between them. */
+static bool read_choice(double *place, const char *choices, const char *text)
+{
+    for (unsigned i = 0; *choices; i++) {
+        *place = i;
+        const size_t length = strcspn(choices, "|");
+        if (strlen(text) == length && strncasecmp(text, choices, length) == 0)
+            return true;
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}
+
+static bool read_number(double *number, const adit_option *option, const char *text)
+{
+    const char *allowed = option->type == ADIT_TYPE_WHOLE ? "0123456789" : "0123456789.";
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (option->may_be_off && strcasecmp(text, "off") == 0)
+        return true;
+    return !text[strspn(text, allowed)] && !*end && *number >= option->min &&
+           *number <= option->max;
+}
+
+static bool read_value(double *number, const adit_option *option, const char *text)
+{
+    switch (option->type) {
+    case ADIT_TYPE_SWITCH:
+        return read_choice(number, "false|true", text);
+    case ADIT_TYPE_CHOICE:
+        return read_choice(number, option->value, text);
+    case ADIT_TYPE_WHOLE:
+    case ADIT_TYPE_NUMBER:
+        return read_number(number, option, text);
+    default:
+        return true;
+    }
+}
+
+static bool has_control(const char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < 0x20 || *text == 0x7f)
+            return true;
+    return false;
+}
+
+bool adit_value_set(adit_value *value, adit_option_id id, const char *text, adit_error *err)
+{
+    const adit_option *option = adit_option_at(id);
+    const size_t length = strlen(text);
+    if (length > ADIT_MAX_VALUE)
+        return adit_value_fail(err, value, id, "is longer than the limit of %d bytes",
+                               ADIT_MAX_VALUE);
+    free(value->text);
+    value->text = adit_alloc(length + 1, err);
+    if (!value->text)
+        return false;
+    memcpy(value->text, text, length);
+    if (!option->secret)
+        adit_trim(value->text);
+
+    if (!*value->text && id != ADIT_OPT_PASS)
+        return adit_value_fail(err, value, id, "is empty; give it a value or leave it out");
+    const char *refusal = adit_secret_refusal(value->text);
+    if (refusal)
+        return adit_value_fail(err, value, id, "%s", refusal);
+    if (has_control(value->text))
+        return adit_value_fail(err, value, id,
+                               "holds a line break or another control character; remove it");
+    return read_value(&value->number, option, value->text) || adit_value_refuse(value, id, err);
+}

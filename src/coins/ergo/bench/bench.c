@@ -1,0 +1,153 @@
+/* `adit bench autolykos2`: the rate and the table's time, beside the ceiling. */
+#include "coins/ergo/bench/bench.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "coins/ergo/search/reference.h"
+#include "coins/ergo/search/searcher.h"
+#include "os/clock.h"
+#include "os/random.h"
+
+extern const adit_image adit_image_bench_probe;
+
+const adit_table *adit_bench_table_of(adit_pipeline *pipeline)
+{
+    const adit_store *store = adit_autolykos_store(adit_pipeline_searcher(pipeline));
+    return &store->tables[store->current];
+}
+
+/* The CPU's form of probe.cl. Reads are announced well ahead, as the search announces its own. */
+static void probe_on_cpu(void *const *args, uint64_t first, uint64_t count)
+{
+    enum {
+        AHEAD = 64
+    };
+    const adit_autolykos_params *p = args[0];
+    const uint64_t(*table)[4] = args[2];
+    const uint64_t *coming[AHEAD] = {0};
+    const uint64_t key = (p->first_nonce + first) * ADIT_AUTOLYKOS_READS;
+    uint64_t folded = 0;
+    for (uint64_t i = 0; i < count * ADIT_AUTOLYKOS_READS + AHEAD; i++) {
+        const uint64_t *row = coming[i % AHEAD];
+        folded += row ? row[0] ^ row[1] ^ row[2] ^ row[3] : 0;
+        coming[i % AHEAD] = table[(adit_mix(key + i) >> 32) * p->rows >> 32];
+        if (i < count * ADIT_AUTOLYKOS_READS)
+            __builtin_prefetch(coming[i % AHEAD]);
+    }
+    __asm__ volatile("" : : "r"(folded)); /* keeps the reads */
+}
+
+/* The better of two ways to read, over the table's own memory. */
+static bool probe_reads(double *rows_per_second, const adit_trial *trial, const adit_table *table,
+                        adit_error *err)
+{
+    static const adit_cpu_kernel on_cpu[] = {{"probe_pairs", probe_on_cpu}, {NULL, NULL}};
+    static const char *const kernels[] = {"probe_pairs", "probe_singles"};
+    const bool is_cpu = adit_device_describe(trial->dev)->api == ADIT_CPU;
+
+    adit_table probed = *table;
+    if (table->layout.strategy == ADIT_STRATEGY_PACKED) { /* its first part, read as whole rows */
+        probed.layout.resident = (uint32_t)(adit_layout_part_bytes(&table->layout, 0) / 32);
+        probed.parts[1] = NULL;
+    }
+    probed.layout.rows = probed.layout.resident;
+
+    *rows_per_second = 0;
+    for (size_t i = 0; i < (is_cpu ? 1 : ADIT_COUNT(kernels)); i++) {
+        const adit_stand_in probe = {.code = {.image = &adit_image_bench_probe, .cpu = on_cpu},
+                                     .kernel = kernels[i],
+                                     .group_size = 256,
+                                     .table = &probed,
+                                     .diagnostic = true};
+        adit_rate rate;
+        if (!adit_stand_in_measure(&rate, trial, &probe, fmin(adit_trial_seconds(trial), 0.5), err))
+            return false;
+        *rows_per_second = fmax(*rows_per_second, rate.hashes_per_second * ADIT_AUTOLYKOS_READS);
+    }
+    return true;
+}
+
+/* The time from the table's first slice to its last; setting memory aside is done only once. */
+static bool build_table(double *seconds, const adit_trial *trial, adit_pipeline *pipeline,
+                        adit_error *err)
+{
+    adit_job *job =
+        adit_autolykos2.sample_job(adit_trial_height(trial, &adit_autolykos2), 0, 1, err);
+    adit_readiness readiness = {0};
+    bool ok = job && adit_pipeline_prepare(pipeline, &readiness, job, err);
+    while (ok && !readiness.ready) {
+        if (adit_device_describe(trial->dev)->api != ADIT_CPU)
+            adit_sleep(ADIT_POLL_SECONDS);
+        ok = adit_pipeline_prepare(pipeline, &readiness, job, err);
+    }
+    *seconds = readiness.table_seconds;
+    adit_job_release(job);
+    return ok;
+}
+
+bool adit_bench_table(double *ceiling, const adit_trial *trial, adit_pipeline *pipeline,
+                      adit_error *err)
+{
+    double seconds;
+    if (!build_table(&seconds, trial, pipeline, err))
+        return false;
+    const adit_table *table = adit_bench_table_of(pipeline);
+    const adit_layout *layout = &table->layout;
+    const bool bare = layout->strategy == ADIT_STRATEGY_BARE;
+    const adit_store *store = adit_autolykos_store(adit_pipeline_searcher(pipeline));
+    if (bare ? !adit_builder_measure(store->builder, ceiling, 0.1, err)
+             : !probe_reads(ceiling, trial, table, err))
+        return false;
+
+    if (bare) { /* where the store has timed the device, it has also logged that estimate */
+        seconds = layout->rows / (store->rows_per_second > 0 ? store->rows_per_second : *ceiling);
+        adit_trial_say(
+            trial, "  table    none; the %" PRIu32 " rows of height %" PRIu32 " would take %.0f s",
+            layout->rows, table->height, seconds);
+    } else {
+        adit_trial_say(trial,
+                       "  table    %.3f s for %" PRIu32 " of the %" PRIu32
+                       " rows of height %" PRIu32 ", %.2f GiB",
+                       seconds, layout->resident, layout->rows, table->height,
+                       (double)adit_layout_bytes(layout) / 0x1p30);
+    }
+    adit_trial_say(trial, "  ceiling  %s: %s %s, %d a hash",
+                   adit_si(*ceiling / ADIT_AUTOLYKOS_READS, "H/s").text,
+                   adit_si(*ceiling, "rows/s").text, bare ? "computed" : "read at random",
+                   ADIT_AUTOLYKOS_READS);
+    json_object_set_new(trial->json, "rows", json_integer(layout->rows));
+    json_object_set_new(trial->json, "resident_rows", json_integer(layout->resident));
+    adit_json_set_number(trial->json, "table_seconds", seconds);
+    adit_json_set_number(trial->json, "ceiling_rows_per_second", *ceiling);
+    return true;
+}
+
+static bool measure(const adit_trial *trial, adit_pipeline *pipeline, adit_error *err)
+{
+    double ceiling;
+    adit_rate rate;
+    if (!adit_bench_table(&ceiling, trial, pipeline, err) ||
+        !adit_measure_headline(&rate, trial, pipeline, adit_autolykos2.sample_job,
+                               adit_trial_height(trial, &adit_autolykos2), err))
+        return false;
+    json_object_set_new(trial->json, "kernel", json_string(adit_pipeline_kernel(pipeline)));
+    adit_trial_say(trial,
+                   "  search   %s, %.1f%% of the ceiling (%s kernel; %" PRIu64
+                   " claims rehashed on the CPU)",
+                   adit_si(rate.hashes_per_second, "H/s").text,
+                   100 * rate.hashes_per_second * ADIT_AUTOLYKOS_READS / ceiling,
+                   adit_pipeline_kernel(pipeline), rate.verified);
+    return (!trial->settings->sweep ||
+            adit_bench_sweep(trial, pipeline, rate.hashes_per_second, err)) &&
+           (!trial->settings->variants || adit_bench_variants(trial, pipeline, err));
+}
+
+bool adit_bench_autolykos(const adit_trial *trial, adit_error *err)
+{
+    adit_pipeline *pipeline = adit_trial_pipeline(trial, &adit_autolykos2, err);
+    const bool ok = pipeline && measure(trial, pipeline, err);
+    adit_pipeline_close(pipeline);
+    return ok;
+}

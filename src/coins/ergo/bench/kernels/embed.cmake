@@ -1,0 +1,5 @@
+adit_kernels(adit_app bench_probe probe.cl)
+adit_kernels(adit_app bench_no_hashing no_hashing.cl)
+adit_kernels(adit_app bench_no_reads no_reads.cl)
+adit_kernels(adit_app bench_two_copies two_copies.cl)
+adit_kernels(adit_app bench_texture texture.cu CUDA_ONLY)

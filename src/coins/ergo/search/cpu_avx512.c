@@ -1,0 +1,10 @@
+#include "coins/ergo/search/cpu.h"
+
+#ifdef __x86_64__
+#include "device/cpu/vector_avx512.h"
+
+#include "coins/ergo/search/cpu_search.h"
+
+const adit_cpu_kernel adit_autolykos_avx512_kernels[] = {
+    {"build", build}, {"search", search}, {"bare", bare}, {NULL, NULL}};
+#endif

@@ -1,0 +1,104 @@
+/* Fetches a nonce's rows. Include blake2b.h and table.h before this. */
+#ifndef ADIT_COINS_ERGO_SEARCH_KERNELS_GATHER_H
+#define ADIT_COINS_ERGO_SEARCH_KERNELS_GATHER_H
+
+#include "coins/ergo/search/kernels/hashes.h"
+
+#define GATHER_SCRATCH 8 /* words a thread */
+
+DEVICE void read_row(u32 row[8], const adit_autolykos_params *p, u32 index, TABLE_PARAMETERS)
+{
+    UNROLL
+    for (u32 side = 0; side < 2; side++) {
+        const uint4 words = read_half(p, index, side, TABLE);
+        row[4 * side] = words.x;
+        row[4 * side + 1] = words.y;
+        row[4 * side + 2] = words.z;
+        row[4 * side + 3] = words.w;
+    }
+}
+
+/* Copies a seed, beginning at its word `first` and wrapping round. */
+DEVICE void copy_words(u32 to[8], const u32 from[8], u32 first)
+{
+    UNROLL
+    for (u32 i = 0; i < 8; i++)
+        to[i] = from[(first + i) % 8];
+}
+
+/* Adds up one half of each of a seed's rows, as 128 bits and a word of carries. With `holes`, rows
+ * that are not resident count as zero. */
+DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 seed[8], u32 side,
+                       bool holes, TABLE_PARAMETERS)
+{
+    u64 column[4] = {0}; /* each below 2^37 */
+    u32 window[8];
+    copy_words(window, seed, 0);
+
+    /* Eight reads are in flight at a time. Unrolled further, the compiler runs out of registers
+     * and keeps fewer. */
+    NO_UNROLL
+    for (u32 turn = 0; turn < 4; turn++) {
+        uint4 words[8];
+        UNROLL
+        for (u32 k = 0; k < 8; k++) {
+            const u32 index = seed_index(p, window, k);
+            words[k] = make_uint4(0, 0, 0, 0);
+            if (!holes || index < p->resident)
+                words[k] = read_half(p, index, side, TABLE);
+        }
+        UNROLL
+        for (u32 k = 0; k < 8; k++) {
+            column[0] += words[k].x;
+            column[1] += words[k].y;
+            column[2] += words[k].z;
+            column[3] += words[k].w;
+        }
+        u32 turned[8];
+        copy_words(turned, window, 2);
+        copy_words(window, turned, 0);
+    }
+
+    u64 carry = 0;
+    UNROLL
+    for (u32 i = 0; i < 4; i++) {
+        carry = high32(carry) + column[i];
+        sum[i] = low32(carry);
+    }
+    sum[4] = high32(carry);
+}
+
+/* Adds up a seed's 32 rows; the whole group must call it. Memory serves a row fastest when one
+ * instruction asks for all of it, so two neighbours fetch each row together, 16 bytes apiece: first
+ * the even thread's rows and then the odd one's. At the end they trade the halves that they owe. */
+DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8], bool holes,
+                     LOCAL u32 *scratch, TABLE_PARAMETERS)
+{
+    const bool odd = LOCAL_ID & 1;
+    u32 other[8], even_seed[8], odd_seed[8];
+    copy_words(other, seed, 0);
+    trade_in_pairs(other, 8, scratch);
+    UNROLL
+    for (u32 i = 0; i < 8; i++) {
+        even_seed[i] = odd ? other[i] : seed[i];
+        odd_seed[i] = odd ? seed[i] : other[i];
+    }
+
+    u32 for_even[5], for_odd[5], owed[5];
+    sum_halves(for_even, p, even_seed, odd, holes, TABLE);
+    sum_halves(for_odd, p, odd_seed, odd, holes, TABLE);
+    UNROLL
+    for (u32 i = 0; i < 5; i++)
+        owed[i] = odd ? for_even[i] : for_odd[i];
+    trade_in_pairs(owed, 5, scratch);
+
+    u64 carry = join64(0, odd ? owed[4] : for_even[4]);
+    UNROLL
+    for (u32 i = 0; i < 4; i++) {
+        sum[i] = odd ? owed[i] : for_even[i];
+        carry = (u64)high32(carry) + (odd ? for_odd[i] : owed[i]);
+        sum[4 + i] = low32(carry);
+    }
+}
+
+#endif

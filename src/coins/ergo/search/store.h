@@ -1,0 +1,43 @@
+/* A device's tables: the one that the current job reads, and where there is room a spare, in which
+ * the next height's is built while the search goes on. */
+#ifndef ADIT_COINS_ERGO_SEARCH_STORE_H
+#define ADIT_COINS_ERGO_SEARCH_STORE_H
+
+#include "coins/ergo/search/builder.h"
+
+/* Start with the first three members set and the rest zero. */
+typedef struct adit_store {
+    adit_device *dev;
+    adit_builder *builder;
+    adit_search_options options;
+
+    adit_table tables[2];
+    unsigned current;
+    uint32_t height, rows; /* of the last job */
+    bool draining;         /* launches may still read the table of the height before */
+    bool spare_tried;      /* the spare has been set up for the next height, or found no room */
+    double waiting_since;  /* for the current table; 0 when it is ready */
+    adit_readiness readiness;
+
+    double rows_per_second; /* 0 until it matters */
+    double next_timing;     /* before which it is not measured again */
+
+    /* What the owner has been told, so that it is said again only when it changes. */
+    adit_layout told_layout;
+    uint32_t told_no_spare_rows, told_growth_height;
+} adit_store;
+
+/* Closes the builder and releases the tables. */
+void adit_store_close(adit_store *store);
+
+/* adit_algorithm.prepare. */
+bool adit_store_prepare(adit_store *store, adit_readiness *readiness,
+                        const adit_autolykos_work *work, bool busy, adit_error *err);
+
+/* The room for a table, if the store held only `beside` bytes of others. */
+adit_table_room adit_store_room(const adit_store *store, uint64_t beside);
+
+/* The finished table for this work, or NULL. */
+const adit_table *adit_store_find(const adit_store *store, const adit_autolykos_work *work);
+
+#endif

@@ -1,0 +1,1 @@
+adit_kernels(adit_app bench_neptune_baselines baselines.cl)

@@ -1,0 +1,369 @@
+#include "coins/neptune/relay/mirror.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <event2/event.h>
+
+#include "coins/neptune/address.h"
+#include "coins/neptune/node/chain.h"
+#include "coins/neptune/node/work.h"
+#include "coins/neptune/relay/payees.h"
+#include "os/clock.h"
+
+enum {
+    HEIGHTS = 128,     /* remembered since the last tip */
+    FUTURE_MS = 60000, /* how far ahead of its clock a node takes a stamp */
+    TICK_MICROSECONDS = 50000
+};
+
+/* In seconds. */
+static const double tip_period = 0.2, trouble_period = 1, look_up_gap = 0.05, queue_wait = 15,
+                    resend_pause = 2, default_timeout = 15, block_timeout = 60;
+
+typedef struct known_height {
+    uint64_t height, tips; /* the chain's count when it was asked for */
+    adit_digest digest;
+} known_height;
+
+struct adit_mirror {
+    adit_log *log;
+    adit_endpoint endpoint;
+    adit_url url;
+    adit_neptune_link *link;
+    struct event *ticker;
+    void (*changed)(void *context);
+    void *context;
+
+    adit_neptune_chain chain;
+    bool asking;
+    adit_neptune_topic topic;
+    double asked, due, vouched; /* the last: when the tip that we have was asked for */
+    adit_error trouble;         /* its code is ADIT_E_NONE while the node is well */
+
+    known_height heights[HEIGHTS], wanted_height;
+    double look_up_at;
+
+    adit_payees payees;
+    adit_served_payee *served; /* the one that the node is asked about */
+
+    adit_neptune_solved *solved; /* the last block for the node, until it is settled */
+    bool sending;
+    adit_digest sent_hash, sent_parent;
+    double judged_at;
+    adit_rpc_outcome verdict;
+};
+
+static void step(adit_mirror *self);
+
+static void ask(adit_mirror *self, adit_neptune_query query)
+{
+    const double timeout = self->endpoint.timeout > 0 ? self->endpoint.timeout : default_timeout;
+    query.timeout = adit_neptune_lane_of(query.topic) == ADIT_LANE_CHAIN
+                        ? timeout
+                        : fmax(timeout, block_timeout);
+    query.context = self;
+    self->link->ask(self->link, &query);
+}
+
+static void note_trouble(adit_mirror *self, const adit_error *err)
+{
+    if (strcmp(self->trouble.message, err->message) != 0)
+        adit_log_line(self->log, ADIT_LOG_WARNING, "%s: %s", self->url.name, err->message);
+    self->trouble = *err;
+    self->due = adit_now() + trouble_period;
+}
+
+static void note_tip(adit_mirror *self)
+{
+    if (self->trouble.code != ADIT_E_NONE || self->vouched == 0)
+        adit_log_line(self->log, ADIT_LOG_INFO,
+                      "%s: connected to a Neptune node on the network \"%s\"", self->url.name,
+                      self->chain.network.name);
+    self->trouble = (adit_error){0};
+    self->vouched = self->asked;
+    const bool hurry = !adit_neptune_chain_settled(&self->chain) || self->asked < self->judged_at;
+    self->due = hurry ? 0 : adit_now() + tip_period;
+}
+
+static void on_chain(void *context, const adit_neptune_answer *answer)
+{
+    adit_mirror *self = context;
+    const uint64_t tips = self->chain.tips;
+    self->asking = false;
+    adit_neptune_chain_learn(&self->chain, self->topic, answer);
+    if (self->chain.tips != tips)
+        adit_payees_new_tip(&self->payees, self->chain.tip);
+    if (answer->outcome != ADIT_RPC_RESULT)
+        note_trouble(self, &answer->err);
+    else if (self->topic == ADIT_ASK_TIP)
+        note_tip(self);
+    step(self);
+}
+
+static void on_height(void *context, const adit_neptune_answer *answer)
+{
+    adit_mirror *self = context;
+    self->asking = false;
+    self->wanted_height.digest = answer->digest;
+    if (answer->has_digest)
+        self->heights[self->wanted_height.height % HEIGHTS] = self->wanted_height;
+    self->wanted_height.tips = 0;
+    self->look_up_at = adit_now() + look_up_gap;
+    step(self);
+}
+
+static void on_template(void *context, const adit_neptune_answer *answer)
+{
+    adit_mirror *self = context;
+    const adit_neptune_template *template = answer->template;
+    if (template && !adit_neptune_is_tip(&self->chain, template->parent))
+        self->due = 0;
+    adit_payees_learn(&self->payees, self->served, answer, adit_now());
+    step(self);
+}
+
+static void keep_block(adit_mirror *self)
+{
+    if (self->solved)
+        adit_neptune_solved_keep(self->solved, &self->url, self->endpoint.node_cookie, self->log);
+}
+
+static void drop_block(adit_mirror *self, bool settled)
+{
+    adit_neptune_solved_release(self->solved, settled);
+    self->solved = NULL;
+}
+
+static void on_receipt(void *context, const adit_neptune_answer *answer)
+{
+    adit_mirror *self = context;
+    const bool taken = answer->outcome == ADIT_RPC_RESULT;
+    char hash[ADIT_DIGEST_HEX_SIZE];
+    adit_log_line(self->log, taken ? ADIT_LOG_GOOD : ADIT_LOG_WARNING,
+                  "%s: a rig's block %" PRIu64 ", id %s: %s", self->url.name, self->solved->height,
+                  adit_digest_to_hex(hash, self->sent_hash),
+                  taken ? "the node has taken it" : answer->err.message);
+    self->sending = false;
+    self->verdict = answer->outcome;
+    self->judged_at = adit_now();
+    self->due = 0;
+    if (answer->outcome == ADIT_RPC_NO_ANSWER)
+        keep_block(self);
+    else
+        drop_block(self, taken);
+    step(self);
+}
+
+static void send_block(adit_mirror *self)
+{
+    self->sending = true;
+    ask(self,
+        (adit_neptune_query){.topic = ADIT_ASK_SUBMIT, .solved = self->solved, .done = on_receipt});
+}
+
+/* A block that got no answer is offered again, whether or not its rig is still there. */
+static void see_to_block(adit_mirror *self, double now)
+{
+    if (!self->solved || self->sending)
+        return;
+    if (!adit_neptune_is_tip(&self->chain, self->sent_parent))
+        drop_block(self, true);
+    else if (self->vouched > self->judged_at && now - self->judged_at >= resend_pause)
+        send_block(self);
+}
+
+static void step(adit_mirror *self)
+{
+    self->changed(self->context);
+    const double now = adit_now();
+    see_to_block(self, now);
+    if (!self->asking && now >= self->due) {
+        self->asking = true;
+        self->asked = now;
+        self->topic = adit_neptune_chain_next(&self->chain);
+        ask(self, (adit_neptune_query){.topic = self->topic, .done = on_chain});
+    } else if (!self->asking && self->wanted_height.tips > 0 && now >= self->look_up_at) {
+        self->asking = true;
+        ask(self, (adit_neptune_query){.topic = ADIT_ASK_BLOCK_AT,
+                                       .height = self->wanted_height.height,
+                                       .done = on_height});
+    }
+    adit_served_payee *due =
+        self->trouble.code == ADIT_E_NONE ? adit_payees_due(&self->payees, now) : NULL;
+    if (due) {
+        due->asking = true;
+        self->served = due;
+        ask(self, (adit_neptune_query){
+                      .topic = ADIT_ASK_TEMPLATE, .payee = &due->payee, .done = on_template});
+    }
+}
+
+static void on_tick(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    step(context);
+}
+
+static bool refuse(adit_neptune_answer *answer, adit_rpc_outcome outcome, const char *why)
+{
+    answer->outcome = outcome;
+    adit_error_set(&answer->err, ADIT_E_PROTOCOL, "%s", why);
+    return true;
+}
+
+static bool answer_height(adit_mirror *self, uint64_t height, adit_neptune_answer *answer)
+{
+    const known_height *known = &self->heights[height % HEIGHTS];
+    answer->has_digest = height <= self->chain.header.height;
+    if (height >= self->chain.header.height)
+        return true;
+    answer->digest = known->digest;
+    if (known->height == height && known->tips == self->chain.tips)
+        return true;
+    if (self->wanted_height.tips == 0)
+        self->wanted_height = (known_height){.height = height, .tips = self->chain.tips};
+    return false;
+}
+
+/* An address that cannot be paid here neither takes a place nor reaches the node. */
+static bool answer_template(adit_mirror *self, const char *address, adit_neptune_answer *answer)
+{
+    const char network = adit_neptune_address_network(address);
+    if (strchr(address, '.') || (!network && adit_secret_refusal(address)) ||
+        (network && self->chain.network.letter && network != self->chain.network.letter) ||
+        !adit_neptune_address_check(address, !network, &answer->err))
+        return refuse(answer, ADIT_RPC_INVALID_ADDRESS, "");
+    const adit_served_payee *served = adit_payees_want(&self->payees, address, adit_now());
+    if (!served)
+        return refuse(answer, ADIT_RPC_NO_ANSWER,
+                      "it serves 16 addresses already, which is its limit; mine for one of those");
+    const adit_neptune_template *latest = served->payee.latest;
+    answer->outcome = served->outcome;
+    answer->err = served->err;
+    answer->template = latest && adit_neptune_is_tip(&self->chain, latest->parent) ? latest : NULL;
+    return served->answered;
+}
+
+/* Of the rig's header only the timestamp counts, so it cannot make its own difficulty. */
+static adit_rpc_outcome test_work(const adit_mirror *self, adit_relay_request *request,
+                                  const adit_neptune_template *template)
+{
+    const uint64_t ms = request->header.timestamp;
+    adit_neptune_stamp stamp = template->stamp;
+    adit_error ignored;
+    request->header = template->header;
+    if (ms != template->header.timestamp) {
+        adit_neptune_restamp(&request->header, &self->chain.header, ms);
+        if (ms < template->transaction_ms ||
+            ms > adit_min(template->latest_ms, adit_unix_ms() + FUTURE_MS) ||
+            !adit_neptune_stamp_of(&stamp, template, &request->header, &ignored))
+            return ADIT_RPC_INVALID_BLOCK;
+    }
+    request->hash = adit_neptune_block_hash(&request->pow, &stamp.paths);
+    request->tested = adit_digest_compare(request->hash, stamp.threshold) <= 0;
+    return request->tested ? ADIT_RPC_RESULT : ADIT_RPC_REFUSED;
+}
+
+static bool is_judged(const adit_mirror *self, const adit_relay_request *request)
+{
+    return request->tested && !self->sending && adit_digest_equal(request->hash, self->sent_hash) &&
+           (self->verdict != ADIT_RPC_NO_ANSWER || self->judged_at >= request->since);
+}
+
+/* One block at a time, and none to rival a block that the node has only queued so far. */
+static bool answer_block(adit_mirror *self, adit_relay_request *request,
+                         adit_neptune_answer *answer)
+{
+    const adit_neptune_template *template = adit_payees_proposal(&self->payees, request->proposal);
+    if (!adit_neptune_is_tip(&self->chain,
+                             template ? template->parent : request->header.prev_block))
+        return !(self->sending && request->tested) && refuse(answer, ADIT_RPC_INVALID_BLOCK, "");
+    if (!template)
+        return refuse(answer, ADIT_RPC_NO_ANSWER,
+                      "it does not hold the proposal that this block is for");
+    if (!request->tested &&
+        (answer->outcome = test_work(self, request, template)) != ADIT_RPC_RESULT)
+        return true;
+    if (is_judged(self, request))
+        return refuse(answer, self->verdict, "");
+    const bool queued = self->verdict == ADIT_RPC_RESULT &&
+                        adit_neptune_is_tip(&self->chain, self->sent_parent) &&
+                        adit_now() - self->judged_at < queue_wait;
+    if (self->sending || queued)
+        return false;
+    if (!self->solved || !adit_digest_equal(request->hash, self->sent_hash)) {
+        drop_block(self, false);
+        self->solved = adit_neptune_solve(template, &request->header, &request->pow, request->hash,
+                                          &answer->err);
+    }
+    if (!self->solved)
+        return refuse(answer, ADIT_RPC_NO_ANSWER, answer->err.message);
+    self->sent_hash = request->hash;
+    self->sent_parent = template->parent;
+    send_block(self);
+    return false;
+}
+
+/* A block goes to the node even while that is in trouble: so it is saved, if nothing else. After a
+ * verdict the rig looks at the tip, which must therefore be a later one. */
+bool adit_mirror_answer(adit_mirror *self, adit_relay_request *request, adit_neptune_answer *answer)
+{
+    const adit_neptune_chain *chain = &self->chain;
+    *answer = (adit_neptune_answer){.network = chain->network,
+                                    .header = chain->header,
+                                    .pow = chain->pow,
+                                    .digest = chain->tip};
+    const bool known = chain->header_state == ADIT_HEADER_KNOWN;
+    if (is_judged(self, request))
+        return refuse(answer, self->verdict,
+                      "the node did not answer; the relay has saved the block");
+    if (request->topic == ADIT_ASK_SUBMIT && known)
+        return answer_block(self, request, answer);
+    if (self->trouble.code != ADIT_E_NONE)
+        return refuse(answer, ADIT_RPC_NO_ANSWER, self->trouble.message);
+    if (chain->header_state == ADIT_HEADER_WITHHELD)
+        return refuse(answer, ADIT_RPC_NO_ANSWER, "the node does not give its tip's header");
+    if (!known || self->vouched < self->judged_at)
+        return false;
+    if (request->topic == ADIT_ASK_TEMPLATE)
+        return answer_template(self, request->address, answer);
+    answer->has_digest = true;
+    return request->topic != ADIT_ASK_BLOCK_AT || answer_height(self, request->height, answer);
+}
+
+adit_mirror *adit_mirror_open(struct event_base *loop, adit_log *log, const adit_endpoint *endpoint,
+                              void (*changed)(void *context), void *context, adit_error *err)
+{
+    adit_mirror *self = adit_alloc(sizeof *self, err);
+    if (!self)
+        return NULL;
+    self->log = log;
+    self->endpoint = *endpoint;
+    self->changed = changed;
+    self->context = context;
+    self->ticker = event_new(loop, -1, EV_PERSIST, on_tick, self);
+    if (!self->ticker || event_add(self->ticker, &(struct timeval){0, TICK_MICROSECONDS}) != 0)
+        adit_error_set(err, ADIT_E_MEMORY, "there is no memory for a timer");
+    else if (adit_url_parse(&self->url, endpoint->url, err) &&
+             (self->link = adit_neptune_port_link_open(loop, &self->url, endpoint, err)))
+        return self;
+    adit_mirror_close(self);
+    return NULL;
+}
+
+void adit_mirror_close(adit_mirror *self)
+{
+    if (!self)
+        return;
+    if (self->link)
+        self->link->close(self->link);
+    if (self->ticker)
+        event_free(self->ticker);
+    keep_block(self);
+    drop_block(self, false);
+    adit_payees_clear(&self->payees);
+    free(self);
+}

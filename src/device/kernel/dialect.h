@@ -1,0 +1,158 @@
+/* The C subset in which portable kernels are written: one prelude for CUDA, one for OpenCL 1.2.
+ *
+ * Launches have one dimension. A kernel assumes no SIMD width, checks its own bounds (the grid is
+ * rounded up to whole groups), and brings every thread of a group to every barrier.
+ *
+ *   KERNEL, KERNEL_OF(n)  an entry point; the second is always launched n threads a group
+ *   DEVICE                a helper, always inlined
+ *   OUTLINED              a large helper, of which CUDA keeps a single copy
+ *   GLOBAL, LOCAL         on pointers into a buffer, and into a group's memory
+ *   SHARED                declares a group's memory, at the top of a kernel
+ *   CONSTANT              declares a table at file scope
+ *   GROUP_BARRIER()       orders the group's memory among its threads
+ *   KERNEL_UP_TO(n, g)    an entry point for groups of up to n, that should fit g of those a unit
+ *   PTX                   defined where the compiler takes NVIDIA's assembly, OpenCL's included
+ *   BYTE_PRODUCTS         defined where that assembly has dp2a and dp4a
+ *
+ * nvcc 12.0 refuses the constraint `&`, so assembly reads its last input before it writes its first
+ * output, and keeps earlier results in registers of its own. */
+#ifndef ADIT_DEVICE_KERNEL_DIALECT_H
+#define ADIT_DEVICE_KERNEL_DIALECT_H
+
+#include "device/kernel/types.h"
+
+typedef uint8_t u8;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+/* OpenCL on a CPU takes many times longer to compile unrolled kernels, for little gain. */
+#if !defined(__CUDACC__) && (defined(__x86_64__) || defined(__aarch64__))
+#define UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+#define NO_UNROLL _Pragma("unroll 1")
+
+#if defined(__CUDACC__) || defined(cl_nv_pragma_unroll)
+#define PTX
+#endif
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 610
+#define BYTE_PRODUCTS
+#endif
+
+#ifdef __CUDACC__
+
+#define KERNEL extern "C" __global__ void
+#define KERNEL_OF(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define KERNEL_UP_TO(threads, groups) extern "C" __global__ void __launch_bounds__(threads, groups)
+#define DEVICE static __device__ __forceinline__
+#define OUTLINED static __device__ __noinline__
+#define GLOBAL
+#define LOCAL
+#define SHARED __shared__
+#define CONSTANT static __constant__ const
+
+#define LOCAL_ID threadIdx.x
+#define GROUP_ID blockIdx.x
+#define GROUP_SIZE blockDim.x
+#define GROUP_COUNT gridDim.x
+#define GROUP_BARRIER() __syncthreads()
+
+#define atomic_add_u32(counter, n) atomicAdd(counter, n)
+#define count_bits(x) ((u32)__popc(x))
+#define mul_high32(a, b) __umulhi(a, b)
+#define mul_high64(a, b) __umul64hi(a, b)
+
+/* Bits [n, n + 32) of high * 2^32 + low, for n < 32. */
+DEVICE u32 funnel_right(u32 low, u32 high, u32 n)
+{
+    return __funnelshift_r(low, high, n);
+}
+
+DEVICE u32 swap_bytes(u32 x)
+{
+    return __byte_perm(x, 0, 0x0123);
+}
+
+#else
+
+#define KERNEL __kernel void
+#define KERNEL_OF(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
+#define KERNEL_UP_TO(threads, groups) __kernel void
+#define DEVICE static inline __attribute__((always_inline))
+#define OUTLINED DEVICE
+#define GLOBAL __global
+#define LOCAL __local
+#define SHARED __local
+#define CONSTANT __constant
+
+#define LOCAL_ID ((u32)get_local_id(0))
+#define GROUP_ID ((u32)get_group_id(0))
+#define GROUP_SIZE ((u32)get_local_size(0))
+#define GROUP_COUNT ((u32)get_num_groups(0))
+#define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+
+#define atomic_add_u32(counter, n) atomic_add(counter, n)
+#define count_bits(x) popcount((u32)(x))
+#define mul_high32(a, b) mul_hi((u32)(a), (u32)(b))
+#define mul_high64(a, b) mul_hi((u64)(a), (u64)(b))
+#define make_uint4(x, y, z, w) ((uint4)(x, y, z, w))
+
+DEVICE u32 funnel_right(u32 low, u32 high, u32 n)
+{
+#ifdef PTX
+    u32 result;
+    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(n));
+    return result;
+#else
+    return (u32)(((u64)high << 32 | low) >> n);
+#endif
+}
+
+DEVICE u32 swap_bytes(u32 x)
+{
+    return as_uint(as_uchar4(x).wzyx);
+}
+
+#endif
+
+#define GLOBAL_ID (GROUP_ID * GROUP_SIZE + LOCAL_ID)
+#define GLOBAL_SIZE (GROUP_COUNT * GROUP_SIZE)
+
+DEVICE u32 low32(u64 x)
+{
+    return (u32)x;
+}
+
+DEVICE u32 high32(u64 x)
+{
+    return (u32)(x >> 32);
+}
+
+DEVICE u64 join64(u32 low, u32 high)
+{
+    return (u64)high << 32 | low;
+}
+
+/* Threads 2i and 2i + 1 trade their `count` words. Like a barrier, it takes the whole group, whose
+ * size is a multiple of 32. `scratch` has `count` words for each thread. */
+DEVICE void trade_in_pairs(u32 *words, u32 count, LOCAL u32 *scratch)
+{
+#ifdef PTX
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        __asm__ __volatile__("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(words[i]));
+#else
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        scratch[i * GROUP_SIZE + LOCAL_ID] = words[i];
+    GROUP_BARRIER();
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        words[i] = scratch[i * GROUP_SIZE + (LOCAL_ID ^ 1)];
+    GROUP_BARRIER();
+#endif
+}
+
+#endif

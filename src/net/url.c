@@ -1,0 +1,252 @@
+#include "net/url.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/hex.h"
+
+#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define URL_FORMS                                                                                  \
+    "write stratum+tcp://HOST:PORT or stratum+ssl://HOST:PORT for a pool, and http://HOST:PORT "   \
+    "or neptune://127.0.0.1:PORT for a node"
+
+static const struct {
+    const char *name;
+    adit_url_protocol protocol;
+    bool tls;
+} schemes[] = {
+    {"stratum+tcp", ADIT_URL_STRATUM, false},
+    {"stratum+ssl", ADIT_URL_STRATUM, true},
+    {"stratum+tls", ADIT_URL_STRATUM, true},
+    {"stratum+tcps", ADIT_URL_STRATUM, true},
+    {"stratum1+tcp", ADIT_URL_STRATUM, false},
+    {"stratum1+ssl", ADIT_URL_STRATUM, true},
+    {"stratum2+tcp", ADIT_URL_STRATUM, false},
+    {"stratum2+ssl", ADIT_URL_STRATUM, true},
+    {"stratum", ADIT_URL_STRATUM, false},
+    {"stratums", ADIT_URL_STRATUM, true},
+    {"tcp", ADIT_URL_STRATUM, false},
+    {"ssl", ADIT_URL_STRATUM, true},
+    {"tls", ADIT_URL_STRATUM, true},
+    {"http", ADIT_URL_HTTP, false},
+    {"https", ADIT_URL_HTTP, true},
+    {"daemon+http", ADIT_URL_HTTP, false},
+    {"daemon+https", ADIT_URL_HTTP, true},
+    {"neptune", ADIT_URL_NEPTUNE, false},
+};
+
+/* What comes along when text is copied from a web page: white space, and in UTF-8 the no-break
+ * space, the zero-width space and the byte-order mark. */
+static const char *const blanks[] = {" ",        "\t",           "\r",          "\n",
+                                     "\xc2\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf"};
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text), before = 0;
+    do {
+        before = length;
+        for (size_t i = 0; i < ADIT_COUNT(blanks); i++) {
+            const size_t size = strlen(blanks[i]);
+            if (length >= size && memcmp(text, blanks[i], size) == 0) {
+                text += size;
+                length -= size;
+            }
+            if (length >= size && memcmp(text + length - size, blanks[i], size) == 0)
+                length -= size;
+        }
+    } while (length < before);
+    text[length] = '\0';
+    return text;
+}
+
+static bool made_of(const char *text, const char *alphabet)
+{
+    return *text && !text[strspn(text, alphabet)];
+}
+
+/* Labels of 1 to 63 characters. A dotted IPv4 address is one too. */
+static bool is_name(const char *host)
+{
+    while (true) {
+        const size_t label = strspn(host, LETTERS_AND_DIGITS "-_");
+        if (label == 0 || label > 63)
+            return false;
+        host += label;
+        if (!*host || strcmp(host, ".") == 0)
+            return true;
+        if (*host++ != '.')
+            return false;
+    }
+}
+
+/* With or without a zone, as in fe80::1%eth0. */
+static bool is_ipv6(const char *host)
+{
+    char address[INET6_ADDRSTRLEN];
+    const size_t length = strcspn(host, "%");
+    if (length >= sizeof address || (host[length] && !is_name(host + length + 1)))
+        return false;
+    snprintf(address, sizeof address, "%.*s", (int)length, host);
+    struct in6_addr parsed;
+    return inet_pton(AF_INET6, address, &parsed) == 1;
+}
+
+bool adit_url_set_peer(adit_url *url, const char *host, uint16_t port)
+{
+    const size_t length = strlen(host);
+    const bool ipv6 = is_ipv6(host);
+    if (length >= sizeof url->host || !(ipv6 || is_name(host)))
+        return false;
+    memmove(url->host, host, length + 1);
+    for (char *c = url->host; *c && *c != '%'; c++)
+        *c = (char)tolower((unsigned char)*c);
+    url->port = port;
+    snprintf(url->name, sizeof url->name, ipv6 ? "[%s]:%u" : "%s:%u", url->host, port);
+    return true;
+}
+
+static bool parse_scheme(adit_url *url, const char *scheme, adit_error *err)
+{
+    for (size_t i = 0; i < ADIT_COUNT(schemes); i++) {
+        if (strcasecmp(scheme, schemes[i].name) == 0) {
+            url->protocol = schemes[i].protocol;
+            url->tls = schemes[i].tls;
+            return true;
+        }
+    }
+    if (strlen(scheme) > 24 || !made_of(scheme, LETTERS_AND_DIGITS "+-"))
+        return adit_fail(err, ADIT_E_INPUT, "the URL begins with an unknown scheme; " URL_FORMS);
+    return adit_fail(err, ADIT_E_INPUT, "%s:// is an unknown scheme; " URL_FORMS, scheme);
+}
+
+static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
+{
+    if (url->protocol == ADIT_URL_STRATUM)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "a pool's URL cannot hold a login; take out all up to the '@', and give "
+                         "the login with -u and the password with -p");
+    if (url->protocol == ADIT_URL_NEPTUNE)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "a neptune:// URL cannot hold a login; take out all up to the '@'");
+    if (strchr(text, '/'))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the URL has an '@' after a '/'; write a '/' in a password as %%2F, and "
+                         "an '@' in a path as %%40");
+    const bool has_password = strchr(text, ':') != NULL;
+    size_t used = 0;
+    for (; *text; text++) {
+        int byte = (unsigned char)*text;
+        if (byte == '%' && adit_hex_digit(text[1]) >= 0 && adit_hex_digit(text[2]) >= 0) {
+            byte = adit_hex_digit(text[1]) * 16 + adit_hex_digit(text[2]);
+            text += 2;
+        }
+        if (iscntrl(byte) || used + 2 >= sizeof url->credentials)
+            return adit_fail(err, ADIT_E_INPUT,
+                             "the user and password in the URL must be at most %zu bytes, with no "
+                             "control characters",
+                             sizeof url->credentials - 2);
+        url->credentials[used++] = (char)byte;
+    }
+    if (used > 0 && !has_password)
+        url->credentials[used] = ':';
+    return true;
+}
+
+static bool parse_path(adit_url *url, const char *path, adit_error *err)
+{
+    size_t length = strlen(path);
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+    if (length == 0)
+        return true;
+    if (url->protocol == ADIT_URL_STRATUM)
+        return adit_fail(err, ADIT_E_INPUT, "a pool's URL ends at its port; " URL_FORMS);
+    if (url->protocol == ADIT_URL_NEPTUNE)
+        return adit_fail(err, ADIT_E_INPUT, "a neptune:// URL ends at its port; " URL_FORMS);
+    if (length >= sizeof url->path || !made_of(path, LETTERS_AND_DIGITS "/-._~%!$&'()*+,;=:"))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the URL's path must be at most %zu characters, with no spaces, '?' or "
+                         "'#'; write other characters as %%XX",
+                         sizeof url->path - 1);
+    memcpy(url->path, path, length);
+    return true;
+}
+
+/* Cuts "host", "host:port" or "[host]:port" in two. `*port` is NULL if there is none. */
+static bool split_peer(char **host, char **port, adit_error *err)
+{
+    char *rest = *host;
+    if (**host == '[') {
+        rest = strchr(*host, ']');
+        if (rest)
+            *rest++ = '\0';
+        if (!rest || !is_ipv6(++*host) || (*rest && *rest != ':'))
+            return adit_fail(err, ADIT_E_INPUT,
+                             "the URL's brackets must hold an IPv6 address, as in [::1]:3333");
+    }
+    *port = strchr(rest, ':');
+    if (*port != strrchr(rest, ':'))
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the URL has more than one ':' after its scheme; an IPv6 address goes in "
+                         "brackets, as in [::1]:3333");
+    if (*port)
+        *(*port)++ = '\0';
+    return true;
+}
+
+static bool parse_peer(adit_url *url, char *host, adit_error *err)
+{
+    char *digits = NULL;
+    if (!split_peer(&host, &digits, err))
+        return false;
+    unsigned long port = url->protocol == ADIT_URL_STRATUM   ? 0
+                         : url->protocol == ADIT_URL_NEPTUNE ? 9799
+                         : url->tls                          ? 443
+                                                             : 80;
+    if (digits)
+        port = made_of(digits, "0123456789") ? strtoul(digits, NULL, 10) : 0;
+    if (!adit_url_set_peer(url, host, (uint16_t)port))
+        return adit_fail(err, ADIT_E_INPUT, "the URL has no valid host name; " URL_FORMS);
+    if (port == 0 || port > UINT16_MAX)
+        return adit_fail(err, ADIT_E_INPUT,
+                         "the URL of %s needs a port from 1 to 65535 after the host, as in :3333",
+                         url->host);
+    return true;
+}
+
+bool adit_url_parse(adit_url *url, const char *text, adit_error *err)
+{
+    *url = (adit_url){.protocol = ADIT_URL_STRATUM};
+    char copy[ADIT_URL_MAX + 1];
+    const size_t length = strnlen(text, sizeof copy);
+    if (length > ADIT_URL_MAX)
+        return adit_fail(err, ADIT_E_INPUT, "the URL is over %d bytes long; " URL_FORMS,
+                         ADIT_URL_MAX);
+    char *rest = trim(memcpy(copy, text, length + 1));
+
+    char *mark = strstr(rest, "://");
+    if (mark) {
+        *mark = '\0';
+        if (!parse_scheme(url, rest, err))
+            return false;
+        rest = mark + 3;
+    } else if (strstr(rest, ":/")) {
+        return adit_fail(err, ADIT_E_INPUT, "the URL's scheme lacks a '/'; " URL_FORMS);
+    }
+    if ((mark = strrchr(rest, '@'))) {
+        *mark = '\0';
+        if (!parse_credentials(url, rest, err))
+            return false;
+        rest = mark + 1;
+    }
+    if ((mark = strchr(rest, '/'))) {
+        if (!parse_path(url, mark, err))
+            return false;
+        *mark = '\0';
+    }
+    return parse_peer(url, rest, err);
+}

@@ -1,9 +1,0 @@
-#include "pow/autolykos/cpu.h"
-
-#ifdef __x86_64__
-#include "device/vector_avx2.h"
-#include "pow/autolykos/cpu_search.h"
-
-const adit_cpu_kernel adit_autolykos_avx2_kernels[] = {
-    {"build", build}, {"search", search}, {"bare", bare}, {NULL, NULL}};
-#endif

@@ -1,0 +1,96 @@
+/* A proof of work: its plain reference, and its search on a device. It knows no network and no
+ * driver API. To run a search, use search/pipeline.h. */
+#ifndef ADIT_SEARCH_ALGORITHM_H
+#define ADIT_SEARCH_ALGORITHM_H
+
+#include "device/device.h"
+#include "log/log.h"
+#include "search/job.h"
+
+/* One algorithm's state on one device, confined to that device's thread. */
+typedef struct adit_searcher adit_searcher;
+
+typedef struct adit_search_options {
+    adit_log *log;        /* may be NULL */
+    const char *kernel;   /* a name that `kernel_name` gives; NULL picks the best */
+    uint64_t table_limit; /* bytes for all tables; 0 for what is free */
+    bool no_prebuild;     /* never build the next block's table ahead */
+    bool leave_room;      /* another coin runs on the device at the same time */
+} adit_search_options;
+
+typedef struct adit_readiness {
+    bool ready;           /* the job can be searched now */
+    double progress;      /* of the table that it waits for, 0 to 1 */
+    double table_seconds; /* spent on tables with the search held up, since the searcher opened */
+    uint64_t steps;       /* grows whenever the device finishes a piece of table work */
+} adit_readiness;
+
+/* One launch of a search. */
+typedef struct adit_batch {
+    const adit_job *job;
+    uint64_t first;
+    uint32_t count; /* 1 to 2^30 nonces; any first and count are valid */
+
+    /* 0 takes the whole device. Otherwise a GPU launch has only this many threads for each of the
+     * device's units, which loop over the nonces and leave the other places to another queue. */
+    uint32_t threads_per_unit;
+} adit_batch;
+
+typedef enum adit_judgement {
+    ADIT_SOLUTION,  /* meets the job's target */
+    ADIT_NEAR_MISS, /* passes the kernel's filter, but not the whole comparison */
+    ADIT_WRONG,     /* no correct kernel would claim it: a hardware error */
+} adit_judgement;
+
+struct adit_algorithm {
+    const char *name; /* as -a takes it */
+    const char *coin;
+    uint64_t default_height; /* for demos and benchmarks */
+
+    /* Hashes a nonce with the reference. Any thread may call it. */
+    adit_judgement (*judge)(const adit_job *job, uint64_t nonce);
+
+    /* Made-up work, the same for the same arguments. */
+    adit_job *(*sample_job)(uint64_t height, uint64_t seed, double difficulty, adit_error *err);
+
+    /* Made-up work that any device can prepare within a second, and that runs the same kernels as
+     * real work: for checks against the reference. */
+    adit_job *(*check_job)(uint64_t seed, double difficulty, adit_error *err);
+
+    /* The i-th kernel that this device can run, or NULL past the last. With a NULL `info`, the
+     * i-th kernel of any device. */
+    const char *(*kernel_name)(const adit_device_info *info, size_t i);
+
+    adit_searcher *(*open)(adit_device *dev, const adit_search_options *options, adit_error *err);
+    void (*close)(adit_searcher *searcher);
+
+    /* The kernel in use. The string is static. */
+    const char *(*kernel_in_use)(const adit_searcher *searcher);
+
+    /* Optional. Takes one short step towards being able to search `job`, or, once it can, towards
+     * the job likely to follow. Call it before each launch and every few milliseconds between;
+     * another job abandons what the last one no longer needs. `busy` says that launches for an
+     * earlier job are unfinished, so what they read must stay. */
+    bool (*prepare)(adit_searcher *searcher, adit_readiness *readiness, const adit_job *job,
+                    bool busy, adit_error *err);
+
+    /* Puts a search for a ready job on the queue, and does not wait for it. `claims` holds a zeroed
+     * adit_claims. Several launches, for different jobs, may be unfinished at once. */
+    bool (*launch)(adit_searcher *searcher, adit_queue *queue, adit_buffer *claims,
+                   const adit_batch *batch, adit_error *err);
+
+    /* Optional, for checks. False for a nonce of a ready job that a launch would skip. */
+    bool (*evaluates)(const adit_searcher *searcher, const adit_job *job, uint64_t nonce);
+};
+
+/* The i-th algorithm, or NULL past the last. */
+const adit_algorithm *adit_algorithm_at(size_t i);
+
+/* By name or coin, in any case; NULL if there is none. */
+const adit_algorithm *adit_algorithm_find(const char *name);
+
+/* `name` if the device can run the algorithm's kernel of that name, and otherwise NULL. */
+const char *adit_algorithm_kernel(const adit_algorithm *algorithm, const adit_device_info *info,
+                                  const char *name);
+
+#endif

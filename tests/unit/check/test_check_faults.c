@@ -1,0 +1,449 @@
+/* Every check must fail on a device that is wrong. Each test wraps a real back end and plants one
+ * deterministic fault in it; the sparse check's faults are in test_sparse.c. */
+#include "support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "check/memory/rows.h"
+#include "check/verdict.h"
+#include "checking.h"
+#include "device/backend.h"
+#include "search/claims.h"
+#include "searching.h"
+
+static const adit_backend *real;
+static adit_backend faulty;
+static adit_device_info device;
+static unsigned calls; /* for the fault to count with */
+static atomic_bool stop;
+
+static void wrap(adit_api api)
+{
+    device = device_or_skip(api);
+    real = device.backend;
+    faulty = *real;
+    device.backend = &faulty;
+    device.largest_buffer = 2 * ADIT_MIB;
+    calls = 0;
+    stop = false;
+}
+
+static adit_check_settings small(const char *only)
+{
+    return (adit_check_settings){
+        .only = only, .json = true, .memory_limit = 4 * ADIT_MIB, .groups = 8, .stop = &stop};
+}
+
+static const check_run *check(const char *only)
+{
+    return run_check(small(only), &device, 1);
+}
+
+static const json_t *item(const json_t *object, const char *key, size_t i)
+{
+    return json_array_get(json_object_get(object, key), i);
+}
+
+static bool launch_nothing(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                           adit_error *err)
+{
+    return dev && queue && launch && err;
+}
+
+/* hashes */
+
+static void (*tamper)(adit_claims *claims);
+
+static bool read_tampered(adit_device *dev, adit_queue *queue, void *to, const adit_buffer *buffer,
+                          uint64_t offset, size_t size, adit_error *err)
+{
+    const bool ok = real->read(dev, queue, to, buffer, offset, size, err);
+    if (size == sizeof(adit_claims))
+        tamper(to);
+    return ok;
+}
+
+/* The first batch of all is the first kernel's comparison with the CPU. */
+static void lose_one_hit(adit_claims *claims)
+{
+    claims->count -= calls++ == 0;
+}
+
+static void err_under_load(adit_claims *claims)
+{
+    if (calls++ == 1)
+        claims->offset[0] = claims->offset[1];
+}
+
+static void hashes_fail_for_one_wrong_claim(void **state)
+{
+    (void)state;
+    wrap(ADIT_CPU);
+    faulty.read = read_tampered;
+    tamper = lose_one_hit;
+    const check_run *run = check("hashes");
+    assert_result(run, "fail", "missed 1 hits");
+    assert_string_equal(text_at(item(run->check, "kernels", 0), "result"), "fail");
+    assert_string_equal(text_at(item(run->check, "kernels", 1), "result"), "pass");
+
+    calls = 0;
+    tamper = err_under_load;
+    assert_result(check("hashes"), "fail", "under load, 1 of its");
+}
+
+/* memory */
+
+#define STUCK_AT (3 * ADIT_MIB + 8 * 1001)
+
+static bool is_fill(const adit_launch *launch)
+{
+    return launch->arg_count == 4;
+}
+
+/* Bit 13 of one word cannot be cleared. */
+static bool launch_with_stuck_bit(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                                  adit_error *err)
+{
+    const bool ok = real->launch(dev, queue, launch, err);
+    const uint64_t start = 8 * *(const uint64_t *)launch->args[1].value;
+    if (!ok || !is_fill(launch) || STUCK_AT - start >= launch->threads * sizeof(adit_row))
+        return ok;
+    adit_buffer *buffer = (adit_buffer *)launch->args[0].buffer;
+    uint64_t word;
+    assert_true(real->read(dev, queue, &word, buffer, STUCK_AT - start, 8, err));
+    assert_true(adit_queue_finish(dev, queue, err));
+    word |= 1 << 13;
+    return real->write(dev, queue, buffer, STUCK_AT - start, &word, 8, err) &&
+           adit_queue_finish(dev, queue, err);
+}
+
+static void memory_names_a_stuck_bit(void **state)
+{
+    wrap(*(const adit_api *)*state);
+    assert_result(check("memory"), "pass", "4 of");
+    faulty.launch = launch_with_stuck_bit;
+    const check_run *run = check("memory");
+    assert_result(run, "fail", "1 read in order, 1 at random");
+    assert_int_equal(json_array_size(json_object_get(run->check, "faults")), 1);
+    assert_int_equal(number_at(item(run->check, "faults", 0), "address"), STUCK_AT);
+    assert_string_equal(text_at(item(run->check, "faults", 0), "bits"), "0x0000000000002000");
+    assert_string_not_equal(text_at(item(run->check, "faults", 0), "expected"),
+                            text_at(item(run->check, "faults", 0), "actual"));
+
+    adit_check_settings settings = small("memory");
+    settings.json = false;
+    run = run_check(settings, &device, 1);
+    assert_contains(run->text, "address 0x0000301f48: wrote ");
+    assert_contains(run->text, "wrong bits 0000000000002000\n");
+    assert_contains(run->text, "next: lower the memory clock");
+    assert_contains(run->text, "overall: FAIL\n");
+}
+
+/* A card that claims more memory than it has: every large buffer is the same one. */
+static _Alignas(64) char only_memory[2 * ADIT_MIB];
+
+static adit_buffer *create_aliased(adit_device *dev, uint64_t size, adit_placement placement,
+                                   adit_error *err)
+{
+    return size == sizeof only_memory ? (adit_buffer *)only_memory
+                                      : real->create_buffer(dev, size, placement, err);
+}
+
+static void release_aliased(adit_device *dev, adit_buffer *buffer)
+{
+    if ((char *)buffer != only_memory)
+        real->release_buffer(dev, buffer);
+}
+
+static bool launch_with_other_key(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                                  adit_error *err)
+{
+    const uint64_t key = 7;
+    adit_arg args[ADIT_MAX_ARGS];
+    memcpy(args, launch->args, launch->arg_count * sizeof *args);
+    args[2] = ADIT_VALUE(key);
+    adit_launch altered = *launch;
+    altered.args = args;
+    return real->launch(dev, queue, &altered, err);
+}
+
+static void memory_is_not_fooled_by_a_device_that_agrees_with_itself(void **state)
+{
+    (void)state;
+    wrap(ADIT_CPU);
+    faulty.create_buffer = create_aliased;
+    faulty.release_buffer = release_aliased;
+    assert_result(check("memory"), "fail", "262144 read in order");
+    wrap(ADIT_CPU);
+    faulty.launch = launch_with_other_key;
+    assert_result(check("memory"), "fail", "0 read in order, 0 at random, 2048 by the host");
+    faulty.launch = launch_nothing;
+    assert_result(check("memory"), "fail", "0 of its 16 checkpoints");
+}
+
+static adit_buffer *create_three_mib(adit_device *dev, uint64_t size, adit_placement placement,
+                                     adit_error *err)
+{
+    if (calls + size / ADIT_MIB > 3) {
+        adit_error_set(err, ADIT_E_MEMORY, "full");
+        return NULL;
+    }
+    calls += size / ADIT_MIB;
+    return real->create_buffer(dev, size, placement, err);
+}
+
+static void memory_tests_what_the_driver_really_gives(void **state)
+{
+    (void)state;
+    wrap(ADIT_CPU);
+    faulty.create_buffer = create_three_mib;
+    assert_result(check("memory"), "pass", "3 of");
+    assert_result(check("memory"), "error", "not even 1 MiB");
+}
+
+static void the_random_order_reaches_every_row(void **state)
+{
+    (void)state;
+    static bool seen[1 << 20];
+    for (uint32_t rows = 1 << 15; rows <= sizeof seen; rows *= 2) {
+        memset(seen, 0, sizeof seen);
+        for (uint32_t i = 0; i < rows; i++)
+            seen[adit_shuffle(i, rows - 1)] = true;
+        assert_null(memchr(seen, 0, rows));
+    }
+}
+
+/* shared-memory: a driver that lends the host a copy, and brings it back `copies` times. */
+
+static unsigned copies;
+static void *lent;
+
+static void *map_a_copy(adit_device *dev, adit_buffer *buffer, adit_error *err)
+{
+    lent = real->map(dev, buffer, err);
+    return lent ? only_memory : NULL;
+}
+
+static bool unmap_by_copying(adit_device *dev, adit_buffer *buffer, adit_error *err)
+{
+    if (lent && calls++ < copies)
+        memcpy(lent, only_memory, sizeof only_memory);
+    else if (lent && copies == 0)
+        memset(lent, 0, sizeof only_memory);
+    lent = NULL;
+    return real->unmap(dev, buffer, err);
+}
+
+static void shared_memory_tells_shared_from_copied_from_stale(void **state)
+{
+    (void)state;
+    wrap(ADIT_OPENCL);
+    faulty.map = map_a_copy;
+    faulty.unmap = unmap_by_copying;
+    copies = 3;
+    const check_run *run = check("shared-memory");
+    assert_result(run, "pass", "copied by the driver");
+    assert_true(json_is_false(json_object_get(run->check, "shared")));
+
+    calls = 0;
+    copies = 1;
+    assert_result(check("shared-memory"), "fail",
+                  "1024 of the device's 1024 checksums differ from the CPU's after it changed");
+    copies = 0;
+    assert_result(check("shared-memory"), "fail", "on the table that it built");
+}
+
+/* barrier */
+
+static adit_program *load_off_by_one(adit_device *dev, const adit_code *code, adit_error *err)
+{
+    adit_image image = *code->image;
+    if (strcmp(image.name, "fence_baseline") == 0) {
+        adit_error_set(err, ADIT_E_DEVICE, "the compiler crashed");
+        return NULL;
+    }
+    if (strcmp(image.name, "barrier_wide") != 0 || calls == 0)
+        return real->load_program(dev, code, err);
+    char *source = strdup(image.opencl.data);
+    strstr(source, "73 * n + 19")[10] = '8';
+    image.opencl.data = source;
+    adit_program *program = real->load_program(dev, &(adit_code){.image = &image}, err);
+    free(source);
+    return program;
+}
+
+static void barrier_puts_a_mismatch_above_an_error(void **state)
+{
+    (void)state;
+    wrap(ADIT_OPENCL);
+    faulty.load_program = load_off_by_one;
+    assert_result(check("barrier"), "error", "fence-baseline: the compiler crashed");
+    calls = 1;
+    const check_run *run = check("barrier");
+    assert_result(run, "fail", "1 of 6 variants are wrong; barrier-wide in 1000 elements");
+    assert_string_equal(text_at(item(run->check, "variants", 0), "result"), "error");
+    assert_string_equal(text_at(item(run->check, "variants", 1), "result"), "pass");
+    assert_int_equal(number_at(item(run->check, "variants", 5), "wrong_integers"), 1000);
+}
+
+/* The first variant's second run does not happen, and the fourth's last run has one NaN. */
+static bool launch_with_lapses(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                               adit_error *err)
+{
+    static const float nan = NAN;
+    const unsigned run = calls++;
+    return run == 1 || (real->launch(dev, queue, launch, err) &&
+                        (run != 11 || real->write(dev, queue, (adit_buffer *)launch->args[0].buffer,
+                                                  8 * 377 + 4, &nan, sizeof nan, err)));
+}
+
+static void barrier_reports_the_worst_run(void **state)
+{
+    (void)state;
+    wrap(ADIT_OPENCL);
+    faulty.launch = launch_with_lapses;
+    adit_check_settings settings = small("barrier");
+    settings.json = false;
+    const check_run *run = run_check(settings, &device, 1);
+    assert_int_equal(run->status, 1);
+    assert_contains(run->text, "fence-baseline: FAIL 1000 of 1000 wrong (100.00%)");
+    assert_contains(run->text, "first at position 0 (group 0, element 0): expected (-27.2490");
+    assert_contains(run->text, "barrier-baseline: PASS");
+    assert_contains(run->text,
+                    "barrier-thread-limited: FAIL 1 of 1000 wrong (0.10%), float lane 1, "
+                    "exact lane 0, largest float error nan; first at position 377 "
+                    "(group 3, element 2)");
+    assert_contains(run->text, "overall: FAIL\n");
+    assert_contains(run->err.message, "--artifacts");
+}
+
+/* The soak and the verdicts. A round of the memory check is 12 launches. */
+
+static bool launch_wrong_in_round_two(adit_device *dev, adit_queue *queue,
+                                      const adit_launch *launch, adit_error *err)
+{
+    const unsigned round = calls++ / 12;
+    stop = round == 3;
+    return (round == 1 ? launch_with_stuck_bit : real->launch)(dev, queue, launch, err);
+}
+
+static void a_soak_keeps_a_failure_that_does_not_recur(void **state)
+{
+    (void)state;
+    wrap(ADIT_CPU);
+    faulty.launch = launch_wrong_in_round_two;
+    adit_check_settings settings = small("memory");
+    settings.duration = 600;
+    const check_run *run = run_check(settings, &device, 1);
+    assert_result(run, "fail", "wrong bits 0000000000002000");
+    assert_int_equal(number_at(run->check, "rounds"), 4);
+    assert_int_equal(number_at(run->check, "failures"), 1);
+    assert_true(json_is_null(json_object_get(json_object_get(run->device, "soak"), "peak_watts")));
+}
+
+static void a_soak_fails_on_errors_that_ecc_could_not_correct(void **state)
+{
+    (void)state;
+    adit_readings readings = adit_no_readings();
+    readings.ecc_corrected = 40;
+    readings.ecc_uncorrected = 2;
+    adit_watch watch = adit_watch_start(readings);
+    readings.ecc_corrected = 43;
+    readings.core_celsius = 88;
+    readings.throttle = ADIT_THROTTLE_HEAT | ADIT_THROTTLE_POWER;
+    adit_watch_add(&watch, readings);
+    adit_watch_add(&watch, adit_no_readings());
+
+    char line[128];
+    FILE *out = fmemopen(line, sizeof line, "w");
+    adit_watch_print(out, &watch, true);
+    fclose(out);
+    assert_string_equal(
+        line, ", up to 88 C, throttled by power and heat, ECC 3 corrected, 0 uncorrected");
+
+    adit_error why;
+    const adit_exam exam = {.chosen = 1, .findings = {{.runs = 1, .grade = ADIT_PASS}}};
+    assert_int_equal(adit_verdict(&exam, &watch, &why), ADIT_PASS);
+    readings.ecc_uncorrected = 3;
+    adit_watch_add(&watch, readings);
+    assert_int_equal(adit_verdict(&exam, &watch, &why), ADIT_FAIL);
+    assert_int_equal(why.code, ADIT_E_WRONG);
+}
+
+static adit_device *open_nothing(const adit_device_info *info, adit_error *err)
+{
+    adit_error_set(err, ADIT_E_UNAVAILABLE, "%s has fallen off the bus", info->label);
+    return NULL;
+}
+
+static void one_bad_device_spoils_the_verdict_but_not_the_others(void **state)
+{
+    (void)state;
+    wrap(ADIT_CPU);
+    faulty.launch = launch_with_stuck_bit;
+    adit_backend absent = *real;
+    absent.open = open_nothing;
+    adit_device_info rig[] = {device, device, device};
+    rig[0].backend = &absent;
+    rig[2].backend = real;
+
+    for (unsigned soak = 0; soak < 2; soak++) {
+        adit_check_settings settings = small("memory,barrier");
+        settings.duration = soak * 1e-3;
+        const check_run *run = run_check(settings, rig, 3);
+        assert_int_equal(run->status, 1);
+        assert_string_equal(text_at(run->json, "verdict"), "fail");
+        assert_string_equal(text_at(item(run->json, "devices", 0), "verdict"), "error");
+        assert_string_equal(text_at(item(run->json, "devices", 1), "verdict"), "fail");
+        assert_string_equal(text_at(item(run->json, "devices", 2), "verdict"), "pass");
+    }
+    stop = true;
+    assert_result(run_check(small("memory"), &rig[2], 1), "error", "stopped before it ran");
+}
+
+static bool launch_and_hang(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                            adit_error *err)
+{
+    while (dev)
+        pause();
+    return launch_nothing(dev, queue, launch, err);
+}
+
+static void a_device_that_hangs_gets_its_verdict(void **state)
+{
+    (void)state;
+    static adit_backend hanging;
+    wrap(ADIT_CPU);
+    hanging = *real;
+    hanging.launch = launch_and_hang;
+    device.backend = &hanging;
+    adit_check_settings settings = small("memory,sparse");
+    settings.patience = 0.2;
+    assert_result(run_check(settings, &device, 1), "error", "has hung");
+    settings.duration = 600;
+    assert_result(run_check(settings, &device, 1), "error", "has hung");
+}
+
+int main(void)
+{
+    static const adit_api cpu = ADIT_CPU, opencl = ADIT_OPENCL;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hashes_fail_for_one_wrong_claim),
+        ON(cpu, memory_names_a_stuck_bit),
+        ON(opencl, memory_names_a_stuck_bit),
+        cmocka_unit_test(memory_is_not_fooled_by_a_device_that_agrees_with_itself),
+        cmocka_unit_test(memory_tests_what_the_driver_really_gives),
+        cmocka_unit_test(the_random_order_reaches_every_row),
+        cmocka_unit_test(shared_memory_tells_shared_from_copied_from_stale),
+        cmocka_unit_test(barrier_puts_a_mismatch_above_an_error),
+        cmocka_unit_test(barrier_reports_the_worst_run),
+        cmocka_unit_test(a_soak_keeps_a_failure_that_does_not_recur),
+        cmocka_unit_test(a_soak_fails_on_errors_that_ecc_could_not_correct),
+        cmocka_unit_test(one_bad_device_spoils_the_verdict_but_not_the_others),
+        cmocka_unit_test(a_device_that_hangs_gets_its_verdict),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,154 @@
+/* Every strategy on every kind of device gives exactly the reference's hits. */
+#include "support.h"
+
+#include "coins/ergo/search/reference.h"
+#include "coins/ergo/search/searcher.h"
+#include "search/claims.h"
+#include "searching.h"
+
+enum {
+    ROWS = 1021,
+    BYTES = 32 * ROWS
+};
+
+typedef struct bench {
+    adit_device *dev;
+    adit_pipeline *pipeline;
+    adit_job *job;
+} bench;
+
+static bench open_bench(void **state, uint64_t table_limit, uint64_t largest_buffer)
+{
+    adit_error err;
+    adit_device_info info = device_or_skip(*(const adit_api *)*state);
+    info.largest_buffer = largest_buffer ? largest_buffer : info.largest_buffer;
+    bench b = {.dev = adit_device_open(&info, &err)};
+    assert_ok(b.dev, &err);
+    const adit_search_options options = {.table_limit = table_limit};
+    assert_ok((b.pipeline = adit_pipeline_open(b.dev, &adit_autolykos2, &options, &err)), &err);
+    assert_ok((b.job = adit_autolykos2.check_job(table_limit, 3, &err)), &err);
+    ((adit_autolykos_work *)b.job->work)->rows = ROWS;
+    assert_ok(adit_pipeline_await(b.pipeline, b.job, &err), &err);
+    return b;
+}
+
+static void close_bench(bench *b)
+{
+    adit_pipeline_close(b->pipeline);
+    adit_job_release(b->job);
+    adit_device_close(b->dev);
+}
+
+static const adit_table *table_of(const bench *b)
+{
+    return adit_store_find(adit_autolykos_store(adit_pipeline_searcher(b->pipeline)), b->job->work);
+}
+
+static void whole_table(void **state)
+{
+    bench b = open_bench(state, 0, 0);
+    assert_int_equal(table_of(&b)->layout.strategy, ADIT_STRATEGY_WHOLE);
+    assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 70, 141) > 20);
+    assert_search_exact(b.pipeline, b.job, UINT64_MAX - 2, 3);
+    assert_search_exact(b.pipeline, b.job, 5, 1);
+    close_bench(&b);
+}
+
+static void a_thin_launch_covers_the_range(void **state)
+{
+    bench b = open_bench(state, 0, 0);
+    adit_pipeline_share(b.pipeline, 1);
+    assert_true(assert_search_exact(b.pipeline, b.job, 0, 300) > 50);
+    close_bench(&b);
+}
+
+static void no_table(void **state)
+{
+    bench b = open_bench(state, 1, 0);
+    assert_int_equal(table_of(&b)->layout.strategy, ADIT_STRATEGY_BARE);
+    assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 20, 45) > 5);
+    close_bench(&b);
+}
+
+/* The target is set to a nonce's own hit, and then to one more. */
+static void all_256_bits_are_compared(void **state)
+{
+    bench b = open_bench(state, 0, 0);
+    adit_autolykos_work *work = b.job->work;
+    work->target = adit_autolykos_hit(work, 77);
+    assert_int_equal(assert_search_exact(b.pipeline, b.job, 77, 1), 0);
+    adit_u256_add(&work->target, work->target, adit_u256_from_u64(1));
+    assert_int_equal(assert_search_exact(b.pipeline, b.job, 77, 1), 1);
+    close_bench(&b);
+}
+
+static void no_hit_is_lost_to_a_full_buffer(void **state)
+{
+    bench b = open_bench(state, 0, 0);
+    adit_autolykos_work *work = b.job->work;
+    work->target = adit_u256_from_double(0x1p256 * 0.9);
+    assert_true(assert_search_exact(b.pipeline, b.job, 1000, 330) > ADIT_MAX_CLAIMS);
+    close_bench(&b);
+}
+
+static void split_table(void **state)
+{
+    bench b = open_bench(state, 0, BYTES / 5);
+    assert_int_equal(adit_layout_parts(&table_of(&b)->layout), 8);
+    assert_true(assert_search_exact(b.pipeline, b.job, 0, 100) > 15);
+    close_bench(&b);
+}
+
+static void assert_partial(void **state, uint64_t table_limit, uint64_t largest_buffer,
+                           adit_strategy strategy, bool computes_rows, uint32_t count)
+{
+    bench b = open_bench(state, table_limit, largest_buffer);
+    const adit_layout *layout = &table_of(&b)->layout;
+    assert_int_equal(layout->strategy, strategy);
+    assert_int_equal(layout->max_missing > 0, computes_rows);
+    assert_true(adit_layout_bytes(layout) <= table_limit);
+    adit_pipeline_share(b.pipeline, 1); /* few groups, so that their queues wrap round */
+    assert_true(assert_search_exact(b.pipeline, b.job, 0, count) > 5);
+    close_bench(&b);
+}
+
+static void nonces_that_need_an_absent_row_are_dropped(void **state)
+{
+    assert_partial(state, BYTES * 99 / 100, 0, ADIT_STRATEGY_SIFT, false, 700);
+}
+
+static void packed_rows(void **state)
+{
+    assert_partial(state, BYTES * 93 / 100, 0, ADIT_STRATEGY_PACKED, false, 300);
+}
+
+static void absent_rows_are_computed(void **state)
+{
+    assert_partial(state, BYTES * 75 / 100, 0, ADIT_STRATEGY_PACKED, true, 2000);
+}
+
+static void a_partial_table_splits_too(void **state)
+{
+    assert_partial(state, BYTES * 80 / 100, BYTES / 4, ADIT_STRATEGY_PACKED, true, 1500);
+}
+
+#define ON_CARDS(test) ON(opencl, test), ON(cuda, test)
+#define EVERYWHERE(test) ON(cpu, test), ON_CARDS(test)
+
+int main(void)
+{
+    static const adit_api cpu = ADIT_CPU, opencl = ADIT_OPENCL, cuda = ADIT_CUDA;
+    const struct CMUnitTest tests[] = {
+        EVERYWHERE(whole_table),
+        EVERYWHERE(no_table),
+        EVERYWHERE(all_256_bits_are_compared),
+        EVERYWHERE(no_hit_is_lost_to_a_full_buffer),
+        ON_CARDS(a_thin_launch_covers_the_range),
+        ON_CARDS(nonces_that_need_an_absent_row_are_dropped),
+        ON_CARDS(packed_rows),
+        ON_CARDS(absent_rows_are_computed),
+        ON(opencl, split_table),
+        ON(opencl, a_partial_table_splits_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

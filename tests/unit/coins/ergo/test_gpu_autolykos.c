@@ -1,0 +1,123 @@
+/* Tables of full size on a real card. */
+#include "support.h"
+
+#include "base/hex.h"
+#include "coins/ergo/search/reference.h"
+#include "coins/ergo/search/searcher.h"
+#include "mainnet.h"
+#include "searching.h"
+
+#define GIB (UINT64_C(1) << 30)
+
+typedef struct card {
+    adit_device *dev;
+    adit_pipeline *pipeline;
+} card;
+
+static card open_card(void **state, uint64_t needed, uint64_t table_limit, uint64_t largest_buffer)
+{
+    adit_error err;
+    adit_device_info info = device_or_skip(*(const adit_api *)*state);
+    if (!info.is_gpu || info.memory < needed + GIB)
+        skip_because("no card with room for this table");
+    info.largest_buffer = largest_buffer ? largest_buffer : info.largest_buffer;
+    card c = {.dev = adit_device_open(&info, &err)};
+    assert_ok(c.dev, &err);
+    const adit_search_options options = {.table_limit = table_limit, .no_prebuild = true};
+    assert_ok((c.pipeline = adit_pipeline_open(c.dev, &adit_autolykos2, &options, &err)), &err);
+    return c;
+}
+
+static void close_card(card *c)
+{
+    adit_pipeline_close(c->pipeline);
+    adit_device_close(c->dev);
+}
+
+static const adit_layout *layout_of(const card *c, const adit_job *job)
+{
+    return &adit_store_find(adit_autolykos_store(adit_pipeline_searcher(c->pipeline)), job->work)
+                ->layout;
+}
+
+static void assert_finds(const card *c, const struct mainnet_block *block)
+{
+    adit_error err;
+    uint8_t msg[32];
+    assert_true(adit_hex_decode(msg, sizeof msg, block->msg));
+    const adit_u256 target =
+        adit_u256_divide(adit_autolykos_order(), adit_u256_from_u64(block->difficulty), NULL);
+    adit_job *job = adit_autolykos_job(msg, block->height, target, &err);
+    adit_result result;
+    assert_ok(
+        adit_pipeline_search(c->pipeline, &result, job, block->nonce - 7654321, 1 << 24, &err),
+        &err);
+    assert_int_equal(layout_of(c, job)->resident, block->rows);
+    assert_int_equal(result.claim_count, 1);
+    assert_int_equal(result.claims[0], block->nonce);
+    adit_job_release(job);
+}
+
+static void finds_mainnet_nonces_on_both_sides_of_4_gib(void **state)
+{
+    card c = open_card(state, 7 * GIB, 0, 0);
+    assert_finds(&c, &mainnet[1]);
+    assert_finds(&c, &mainnet[3]);
+    close_card(&c);
+}
+
+static void finds_a_mainnet_nonce_in_a_split_table(void **state)
+{
+    card c = open_card(state, 5 * GIB, 0, GIB);
+    assert_finds(&c, &mainnet[2]);
+    close_card(&c);
+}
+
+/* No block has had so large a table yet, so the work is made up. The range includes a nonce that
+ * reads one of the table's last 20,000 rows, which the last slice of the build fills. */
+static void assert_exact_past_8_gib(void **state, double room, adit_strategy strategy,
+                                    uint32_t count)
+{
+    adit_error err;
+    const uint32_t height = 2150400;
+    const uint64_t bytes = UINT64_C(32) * adit_autolykos_rows(height);
+    assert_true(bytes > 9 * GIB);
+    card c = open_card(state, bytes, (uint64_t)((double)bytes * room), 0);
+    adit_job *job = adit_autolykos2.sample_job(height, 8, 2, &err);
+    const adit_autolykos_work *work = job->work;
+
+    uint64_t first = 0;
+    for (bool found = false; !found; first += !found) {
+        uint32_t indexes[ADIT_AUTOLYKOS_READS];
+        adit_autolykos_indexes(indexes, work, first);
+        for (size_t k = 0; k < ADIT_AUTOLYKOS_READS; k++)
+            found = found || indexes[k] >= work->rows - 20000;
+    }
+    assert_true(assert_search_exact(c.pipeline, job, first, count) > 30);
+    assert_int_equal(layout_of(&c, job)->strategy, strategy);
+    close_card(&c);
+    adit_job_release(job);
+}
+
+static void exact_hits_past_8_gib(void **state)
+{
+    assert_exact_past_8_gib(state, 1, ADIT_STRATEGY_WHOLE, 1000);
+}
+
+static void exact_hits_past_8_gib_with_packed_rows(void **state)
+{
+    assert_exact_past_8_gib(state, 0.92, ADIT_STRATEGY_PACKED, 2000);
+}
+
+int main(void)
+{
+    static const adit_api opencl = ADIT_OPENCL, cuda = ADIT_CUDA;
+    const struct CMUnitTest tests[] = {
+        ON(cuda, finds_mainnet_nonces_on_both_sides_of_4_gib),
+        ON(cuda, exact_hits_past_8_gib),
+        ON(cuda, exact_hits_past_8_gib_with_packed_rows),
+        ON(opencl, finds_a_mainnet_nonce_in_a_split_table),
+        ON(opencl, exact_hits_past_8_gib),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -16,7 +16,7 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES
                        ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
-  if(name MATCHES "_search$|_store$|_check_faults$")
+  if(name MATCHES "_search$|_table_cache$|_check_faults$")
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK pocl) # builds in one cache can collide
   elseif(name MATCHES "^test_gpu_")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # they fill the card's memory

@@ -4,7 +4,7 @@
 #ifndef ADIT_CHECK_SOAK_H
 #define ADIT_CHECK_SOAK_H
 
-#include "check/exam.h"
+#include "check/device_run.h"
 #include "device/sensors/sensors.h"
 
 /* What one device's sensors showed. What they never gave is NAN. */

@@ -3,8 +3,8 @@
 #ifndef ADIT_ENGINE_ACCOUNT_H
 #define ADIT_ENGINE_ACCOUNT_H
 
-#include "engine/board.h"
 #include "engine/meter.h"
+#include "engine/shared_state.h"
 #include "log/limiter.h"
 
 typedef struct adit_earnings {

@@ -2,7 +2,7 @@
 #ifndef ADIT_ENGINE_HEAT_H
 #define ADIT_ENGINE_HEAT_H
 
-#include "engine/board.h"
+#include "engine/shared_state.h"
 
 /* Judges one device's temperatures, and tells the owner. It starts zeroed, but for the first three,
  * and needs its limits set. */

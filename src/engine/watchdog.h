@@ -3,7 +3,7 @@
 #ifndef ADIT_ENGINE_WATCHDOG_H
 #define ADIT_ENGINE_WATCHDOG_H
 
-#include "engine/board.h"
+#include "engine/shared_state.h"
 
 enum {
     ADIT_MAX_RESTARTS = 5 /* in quick succession; then the device is dropped */

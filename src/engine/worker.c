@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "engine/duty.h"
-#include "engine/lane.h"
+#include "engine/intensity.h"
+#include "engine/miner.h"
 #include "os/clock.h"
 
 #define IDLE_SECONDS 0.05

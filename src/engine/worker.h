@@ -1,7 +1,7 @@
 #ifndef ADIT_ENGINE_WORKER_H
 #define ADIT_ENGINE_WORKER_H
 
-#include "engine/board.h"
+#include "engine/shared_state.h"
 
 /* A device's thread: opens, tests and drives the device whenever it is enabled, until the engine
  * stops. On a failure it lets go of the device, and leaves what follows to the watchdog. */

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "os/clock.h"
+#include "search/batch_size.h"
 #include "search/claims.h"
-#include "search/pace.h"
 
 enum {
     IN_FLIGHT = 2,

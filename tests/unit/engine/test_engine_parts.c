@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "engine/duty.h"
+#include "engine/intensity.h"
 #include "engine/meter.h"
 #include "engine/nonces.h"
 

@@ -5,8 +5,8 @@
 
 #include "bench/run.h"
 #include "os/clock.h"
+#include "search/batch_size.h"
 #include "search/claims.h"
-#include "search/pace.h"
 #include "search/selftest.h"
 #include "searching.h"
 

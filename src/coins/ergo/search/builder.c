@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "search/pace.h"
+#include "search/batch_size.h"
 
 enum {
     IN_FLIGHT = 2,

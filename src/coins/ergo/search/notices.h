@@ -3,7 +3,7 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_NOTICES_H
 #define ADIT_COINS_ERGO_SEARCH_NOTICES_H
 
-#include "coins/ergo/search/store.h"
+#include "coins/ergo/search/table_cache.h"
 
 /* The table's size; or what is needed, what is free, and what the shortfall costs. */
 void adit_notice_layout(adit_store *store, const adit_layout *layout, adit_table_room room);

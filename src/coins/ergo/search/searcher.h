@@ -2,7 +2,7 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_SEARCHER_H
 #define ADIT_COINS_ERGO_SEARCH_SEARCHER_H
 
-#include "coins/ergo/search/store.h"
+#include "coins/ergo/search/table_cache.h"
 
 const char *adit_autolykos_kernel_name(const adit_device_info *info, size_t i);
 adit_searcher *adit_autolykos_open(adit_device *dev, const adit_search_options *options,

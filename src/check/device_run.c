@@ -1,4 +1,4 @@
-#include "check/exam.h"
+#include "check/device_run.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  *
  * One lock guards it, and is never held across a call into a driver, a source or the log, so no
  * thread can hold up another. The board outlives the engine if a driver keeps a thread. */
-#ifndef ADIT_ENGINE_BOARD_H
-#define ADIT_ENGINE_BOARD_H
+#ifndef ADIT_ENGINE_SHARED_STATE_H
+#define ADIT_ENGINE_SHARED_STATE_H
 
 #include "engine/settings.h"
 

@@ -1,9 +1,9 @@
 /* One coin on one device: feeds its pipeline, and judges what comes back. It belongs to the
  * device's thread. After a failure, only adit_lane_close() is valid. */
-#ifndef ADIT_ENGINE_LANE_H
-#define ADIT_ENGINE_LANE_H
+#ifndef ADIT_ENGINE_MINER_H
+#define ADIT_ENGINE_MINER_H
 
-#include "engine/board.h"
+#include "engine/shared_state.h"
 #include "log/limiter.h"
 #include "search/pipeline.h"
 

@@ -1,6 +1,6 @@
 /* Sizes launches so that each takes about a set time, from the times of those before it. */
-#ifndef ADIT_SEARCH_PACE_H
-#define ADIT_SEARCH_PACE_H
+#ifndef ADIT_SEARCH_BATCH_SIZE_H
+#define ADIT_SEARCH_BATCH_SIZE_H
 
 #include "device/device.h"
 

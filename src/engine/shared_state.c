@@ -1,4 +1,4 @@
-#include "engine/board.h"
+#include "engine/shared_state.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* All the checks on one device, once or round after round. They run on a thread of their own, so
  * that a device that hangs still gets its verdict. */
-#ifndef ADIT_CHECK_EXAM_H
-#define ADIT_CHECK_EXAM_H
+#ifndef ADIT_CHECK_DEVICE_RUN_H
+#define ADIT_CHECK_DEVICE_RUN_H
 
 #include <limits.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "engine/lane.h"
+#include "engine/miner.h"
 
 #include <inttypes.h>
 #include <math.h>

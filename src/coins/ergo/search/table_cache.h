@@ -1,7 +1,7 @@
 /* A device's tables: the one that the current job reads, and where there is room a spare, in which
  * the next height's is built while the search goes on. */
-#ifndef ADIT_COINS_ERGO_SEARCH_STORE_H
-#define ADIT_COINS_ERGO_SEARCH_STORE_H
+#ifndef ADIT_COINS_ERGO_SEARCH_TABLE_CACHE_H
+#define ADIT_COINS_ERGO_SEARCH_TABLE_CACHE_H
 
 #include "coins/ergo/search/builder.h"
 

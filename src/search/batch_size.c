@@ -1,4 +1,4 @@
-#include "search/pace.h"
+#include "search/batch_size.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "engine/duty.h"
+#include "engine/intensity.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* A duty cycle: short spells of work, each followed by a rest in proportion to how long it took. */
-#ifndef ADIT_ENGINE_DUTY_H
-#define ADIT_ENGINE_DUTY_H
+#ifndef ADIT_ENGINE_INTENSITY_H
+#define ADIT_ENGINE_INTENSITY_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "coins/ergo/search/store.h"
+#include "coins/ergo/search/table_cache.h"
 
 #include <math.h>
 

@@ -55,52 +55,52 @@ static bool validate(const adit_check_settings *settings, unsigned chosen, adit_
 }
 
 /* Several devices each get a folder of their own. */
-static void set_up(adit_exam *exam, const adit_check_settings *settings, unsigned chosen,
+static void set_up(adit_device_run *run, const adit_check_settings *settings, unsigned chosen,
                    const adit_device_list *devices, size_t i)
 {
     const adit_device_info *info = &devices->at[i];
-    exam->settings = *settings;
-    exam->info = *info;
-    exam->chosen = chosen;
+    run->settings = *settings;
+    run->info = *info;
+    run->chosen = chosen;
     if (settings->artifacts && devices->count == 1)
-        snprintf(exam->artifacts, sizeof exam->artifacts, "%s", settings->artifacts);
+        snprintf(run->artifacts, sizeof run->artifacts, "%s", settings->artifacts);
     else if (settings->artifacts)
-        snprintf(exam->artifacts, sizeof exam->artifacts, "%s/%u-%s", settings->artifacts,
+        snprintf(run->artifacts, sizeof run->artifacts, "%s/%u-%s", settings->artifacts,
                  info->index, adit_api_name(info->api));
 }
 
 /* Prints each result as it comes. */
-static void run_once(adit_exam *exam, bool aloud)
+static void run_once(adit_device_run *run, bool aloud)
 {
     if (aloud)
-        adit_print_heading(exam);
-    adit_exam_start(exam);
+        adit_print_heading(run);
+    adit_device_run_start(run);
     for (size_t check = 0; check < ADIT_CHECKS; check++) {
-        while (exam->current <= check && !adit_exam_has_ended(exam))
-            adit_sleep(ADIT_EXAM_NAP_SECONDS);
+        while (run->current <= check && !adit_device_run_has_ended(run))
+            adit_sleep(ADIT_DEVICE_RUN_NAP_SECONDS);
         if (aloud)
-            adit_print_finding(exam, check);
+            adit_print_finding(run, check);
     }
     if (aloud)
-        adit_print_verdict(exam, NULL);
+        adit_print_verdict(run, NULL);
 }
 
-static void print_exam(const adit_exam *exam, const adit_watch *watch)
+static void print_run(const adit_device_run *run, const adit_watch *watch)
 {
-    adit_print_heading(exam);
+    adit_print_heading(run);
     for (size_t check = 0; check < ADIT_CHECKS; check++)
-        adit_print_finding(exam, check);
-    adit_print_verdict(exam, watch);
+        adit_print_finding(run, check);
+    adit_print_verdict(run, watch);
 }
 
 /* The rig passes only if every device does, so here a skip outranks a pass. */
-static adit_grade sum_up(const adit_exam *exams, const adit_watch *watches, size_t count,
+static adit_grade sum_up(const adit_device_run *runs, const adit_watch *watches, size_t count,
                          adit_error *err)
 {
     adit_grade overall = ADIT_PASS;
     for (size_t i = 0; i < count; i++) {
         adit_error why;
-        const adit_grade grade = adit_verdict(&exams[i], watches ? &watches[i] : NULL, &why);
+        const adit_grade grade = adit_verdict(&runs[i], watches ? &watches[i] : NULL, &why);
         if (grade != ADIT_PASS && (overall == ADIT_PASS || grade > overall)) {
             overall = grade;
             *err = why;
@@ -109,12 +109,13 @@ static adit_grade sum_up(const adit_exam *exams, const adit_watch *watches, size
     return overall;
 }
 
-static void print_json(adit_grade overall, const adit_exam *exams, const adit_watch *watches,
+static void print_json(adit_grade overall, const adit_device_run *runs, const adit_watch *watches,
                        size_t count)
 {
     json_t *devices = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(devices, adit_exam_json(&exams[i], watches ? &watches[i] : NULL));
+        json_array_append_new(devices,
+                              adit_device_run_json(&runs[i], watches ? &watches[i] : NULL));
     json_t *report =
         json_pack("{s:s, s:o}", "verdict", adit_grade_name(overall), "devices", devices);
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
@@ -131,42 +132,42 @@ static void print_overall(adit_grade overall)
 }
 
 /* The barrier check alone, on one device, prints just its own report: the text of stdout.txt. */
-static bool is_barrier_alone(const adit_exam *exams, size_t count)
+static bool is_barrier_alone(const adit_device_run *runs, size_t count)
 {
-    return count == 1 && exams->chosen == barrier_bit() && exams->settings.duration == 0;
+    return count == 1 && runs->chosen == barrier_bit() && runs->settings.duration == 0;
 }
 
-static void print_barrier_alone(const adit_exam *exam, adit_grade overall, adit_error *err)
+static void print_barrier_alone(const adit_device_run *run, adit_grade overall, adit_error *err)
 {
     const size_t check = find_kind("barrier", strlen("barrier"));
-    const char *report = exam->findings[check].detail;
+    const char *report = run->findings[check].detail;
     if (report && *report) {
         fputs(report, stdout);
     } else {
-        print_exam(exam, NULL);
+        print_run(run, NULL);
         print_overall(overall);
     }
     if (overall == ADIT_FAIL)
         adit_error_set(err, err->code, "%s; %s", err->message, adit_check_kinds[check].advice);
 }
 
-static bool run(adit_exam *exams, adit_watch *watches, size_t count, adit_error *err)
+static bool run(adit_device_run *runs, adit_watch *watches, size_t count, adit_error *err)
 {
-    const bool json = exams->settings.json, alone = is_barrier_alone(exams, count);
+    const bool json = runs->settings.json, alone = is_barrier_alone(runs, count);
     if (watches)
-        adit_soak(watches, exams, count);
+        adit_soak(watches, runs, count);
     for (size_t i = 0; i < count; i++) {
         if (!watches)
-            run_once(&exams[i], !json && !alone);
+            run_once(&runs[i], !json && !alone);
         else if (!json)
-            print_exam(&exams[i], &watches[i]);
+            print_run(&runs[i], &watches[i]);
     }
 
-    const adit_grade overall = sum_up(exams, watches, count, err);
+    const adit_grade overall = sum_up(runs, watches, count, err);
     if (json)
-        print_json(overall, exams, watches, count);
+        print_json(overall, runs, watches, count);
     else if (alone)
-        print_barrier_alone(exams, overall, err);
+        print_barrier_alone(runs, overall, err);
     else
         print_overall(overall);
     return overall == ADIT_PASS;
@@ -181,18 +182,18 @@ bool adit_check(const adit_check_settings *settings, const adit_device_list *dev
     if (devices->count == 0)
         return adit_fail(err, ADIT_E_UNAVAILABLE,
                          "there is no device to check; see `adit devices`");
-    adit_exam *exams = adit_alloc(devices->count * sizeof *exams, err);
-    if (!exams)
+    adit_device_run *runs = adit_alloc(devices->count * sizeof *runs, err);
+    if (!runs)
         return false;
     for (size_t i = 0; i < devices->count; i++)
-        set_up(&exams[i], settings, chosen, devices, i);
+        set_up(&runs[i], settings, chosen, devices, i);
 
     adit_watch watches[ADIT_MAX_DEVICES];
-    const bool ok = run(exams, settings->duration > 0 ? watches : NULL, devices->count, err);
+    const bool ok = run(runs, settings->duration > 0 ? watches : NULL, devices->count, err);
     bool released = true;
     for (size_t i = 0; i < devices->count; i++)
-        released = adit_exam_release(&exams[i]) && released;
+        released = adit_device_run_release(&runs[i]) && released;
     if (released)
-        free(exams);
+        free(runs);
     return ok;
 }

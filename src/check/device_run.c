@@ -35,13 +35,13 @@ static adit_grade grade_of(adit_error_code code)
                                         : ADIT_ERROR;
 }
 
-static bool run_probe(adit_exam *exam, adit_probe *probe, size_t check, adit_error *err)
+static bool run_probe(adit_device_run *run, adit_probe *probe, size_t check, adit_error *err)
 {
     if (!probe->json || !probe->detail)
         return adit_fail(err, ADIT_E_MEMORY, "the host is out of memory");
-    if (!exam->dev)
-        exam->dev = adit_device_open(&exam->info, err);
-    probe->dev = exam->dev;
+    if (!run->dev)
+        run->dev = adit_device_open(&run->info, err);
+    probe->dev = run->dev;
     probe->queue = probe->dev ? adit_queue_create(probe->dev, ADIT_PRIORITY_NORMAL, err) : NULL;
     if (!probe->queue)
         return adit_fail(err, ADIT_E_DEVICE, "%s", err->message);
@@ -70,29 +70,29 @@ static void merge(adit_finding *kept, adit_finding *fresh)
     kept->failures = failures;
 }
 
-static void close_device(adit_exam *exam)
+static void close_device(adit_device_run *run)
 {
-    adit_device_close(exam->dev);
-    exam->dev = NULL;
+    adit_device_close(run->dev);
+    run->dev = NULL;
 }
 
 /* `before` is what the earlier rounds found. */
-static adit_finding run_check(adit_exam *exam, size_t check, const adit_finding *before)
+static adit_finding run_check(adit_device_run *run, size_t check, const adit_finding *before)
 {
     adit_finding fresh = {0};
     size_t detail_size;
     adit_probe probe = {
-        .settings = &exam->settings,
-        .info = &exam->info,
+        .settings = &run->settings,
+        .info = &run->info,
         .seed = before->runs,
-        .artifacts = *exam->artifacts && before->failures == 0 ? exam->artifacts : NULL,
-        .progress = &exam->progress,
+        .artifacts = *run->artifacts && before->failures == 0 ? run->artifacts : NULL,
+        .progress = &run->progress,
         .json = json_object(),
         .detail = open_memstream(&fresh.detail, &detail_size),
     };
     adit_error err;
     const double start = adit_now();
-    const bool passed = run_probe(exam, &probe, check, &err);
+    const bool passed = run_probe(run, &probe, check, &err);
     if (probe.detail)
         fclose(probe.detail);
 
@@ -104,126 +104,126 @@ static adit_finding run_check(adit_exam *exam, size_t check, const adit_finding 
 }
 
 /* Gives the result of this run; a check that has been skipped once is not tried again. */
-static adit_grade step(adit_exam *exam, size_t check)
+static adit_grade step(adit_device_run *run, size_t check)
 {
-    pthread_mutex_lock(&exam->lock);
-    const adit_finding before = exam->findings[check];
-    const bool due = !exam->abandoned && (before.runs == 0 || before.grade != ADIT_SKIPPED);
-    pthread_mutex_unlock(&exam->lock);
+    pthread_mutex_lock(&run->lock);
+    const adit_finding before = run->findings[check];
+    const bool due = !run->abandoned && (before.runs == 0 || before.grade != ADIT_SKIPPED);
+    pthread_mutex_unlock(&run->lock);
     if (!due)
         return ADIT_SKIPPED;
 
-    adit_finding fresh = run_check(exam, check, &before);
+    adit_finding fresh = run_check(run, check, &before);
     const adit_grade grade = fresh.grade;
-    pthread_mutex_lock(&exam->lock);
-    if (exam->abandoned)
+    pthread_mutex_lock(&run->lock);
+    if (run->abandoned)
         finding_release(&fresh);
     else
-        merge(&exam->findings[check], &fresh);
-    pthread_mutex_unlock(&exam->lock);
+        merge(&run->findings[check], &fresh);
+    pthread_mutex_unlock(&run->lock);
 
-    exam->progress++;
-    exam->failures += grade == ADIT_FAIL;
+    run->progress++;
+    run->failures += grade == ADIT_FAIL;
     if (grade >= ADIT_ERROR) /* the device may be of no more use as it is */
-        close_device(exam);
+        close_device(run);
     return grade;
 }
 
-static bool is_over(const adit_exam *exam, double end)
+static bool is_over(const adit_device_run *run, double end)
 {
-    return (exam->settings.stop && *exam->settings.stop) || (exam->rounds && adit_now() >= end);
+    return (run->settings.stop && *run->settings.stop) || (run->rounds && adit_now() >= end);
 }
 
-static void cool_down(adit_exam *exam, double end)
+static void cool_down(adit_device_run *run, double end)
 {
-    while (exam->hot && adit_now() < end && !is_over(exam, end)) {
-        exam->progress++;
-        adit_sleep(ADIT_EXAM_NAP_SECONDS);
+    while (run->hot && adit_now() < end && !is_over(run, end)) {
+        run->progress++;
+        adit_sleep(ADIT_DEVICE_RUN_NAP_SECONDS);
     }
 }
 
 /* A wrong answer is counted and the rounds go on; an error ends them. */
-static bool run_round(adit_exam *exam, double end)
+static bool run_round(adit_device_run *run, double end)
 {
     bool ran = false, broke = false;
     for (unsigned check = 0; check < ADIT_CHECKS; check++) {
-        if (!(exam->chosen >> check & 1))
+        if (!(run->chosen >> check & 1))
             continue;
-        cool_down(exam, end);
-        if (is_over(exam, end))
+        cool_down(run, end);
+        if (is_over(run, end))
             return false;
-        exam->current = check;
-        const adit_grade grade = step(exam, check);
+        run->current = check;
+        const adit_grade grade = step(run, check);
         ran |= grade != ADIT_SKIPPED;
         broke |= grade == ADIT_ERROR;
     }
-    exam->rounds++;
+    run->rounds++;
     return ran && !broke;
 }
 
 static void *run_rounds(void *argument)
 {
-    adit_exam *exam = argument;
-    const double end = adit_now() + exam->settings.duration;
-    while (run_round(exam, end))
+    adit_device_run *run = argument;
+    const double end = adit_now() + run->settings.duration;
+    while (run_round(run, end))
         continue;
-    close_device(exam);
-    exam->done = true;
+    close_device(run);
+    run->done = true;
     return NULL;
 }
 
-void adit_exam_start(adit_exam *exam)
+void adit_device_run_start(adit_device_run *run)
 {
-    pthread_mutex_init(&exam->lock, NULL);
-    const int status = pthread_create(&exam->thread, NULL, run_rounds, exam);
+    pthread_mutex_init(&run->lock, NULL);
+    const int status = pthread_create(&run->thread, NULL, run_rounds, run);
     if (status == 0)
         return;
     adit_finding refusal = {.grade = ADIT_ERROR};
     snprintf(refusal.message, sizeof refusal.message,
              "cannot start a thread: %s; raise `ulimit -u`", strerror(status));
-    merge(&exam->findings[__builtin_ctz(exam->chosen)], &refusal);
-    exam->ended = true;
+    merge(&run->findings[__builtin_ctz(run->chosen)], &refusal);
+    run->ended = true;
 }
 
-static void abandon(adit_exam *exam)
+static void abandon(adit_device_run *run)
 {
-    adit_finding hang = {.grade = ADIT_ERROR, .seconds = exam->silence};
+    adit_finding hang = {.grade = ADIT_ERROR, .seconds = run->silence};
     snprintf(hang.message, sizeof hang.message,
              "the device has hung for %.0f s; go back to stock clocks, look for the driver's "
              "complaints in `dmesg`, and restart the machine",
-             exam->silence);
-    pthread_mutex_lock(&exam->lock);
-    exam->abandoned = true;
-    merge(&exam->findings[exam->current], &hang);
-    pthread_mutex_unlock(&exam->lock);
-    pthread_detach(exam->thread);
+             run->silence);
+    pthread_mutex_lock(&run->lock);
+    run->abandoned = true;
+    merge(&run->findings[run->current], &hang);
+    pthread_mutex_unlock(&run->lock);
+    pthread_detach(run->thread);
 }
 
 /* Silence is counted in calls, not by the clock, so that a suspended process is no hang. */
-bool adit_exam_has_ended(adit_exam *exam)
+bool adit_device_run_has_ended(adit_device_run *run)
 {
-    if (exam->ended)
+    if (run->ended)
         return true;
-    const double usual = exam->info.is_gpu ? GPU_PATIENCE_SECONDS : CPU_PATIENCE_SECONDS;
-    const unsigned progress = exam->progress;
-    exam->silence = progress == exam->progress_seen ? exam->silence + ADIT_EXAM_NAP_SECONDS : 0;
-    exam->progress_seen = progress;
-    if (exam->done)
-        pthread_join(exam->thread, NULL);
-    else if (exam->silence > (exam->settings.patience > 0 ? exam->settings.patience : usual))
-        abandon(exam);
+    const double usual = run->info.is_gpu ? GPU_PATIENCE_SECONDS : CPU_PATIENCE_SECONDS;
+    const unsigned progress = run->progress;
+    run->silence = progress == run->progress_seen ? run->silence + ADIT_DEVICE_RUN_NAP_SECONDS : 0;
+    run->progress_seen = progress;
+    if (run->done)
+        pthread_join(run->thread, NULL);
+    else if (run->silence > (run->settings.patience > 0 ? run->settings.patience : usual))
+        abandon(run);
     else
         return false;
-    exam->ended = true;
+    run->ended = true;
     return true;
 }
 
-bool adit_exam_release(adit_exam *exam)
+bool adit_device_run_release(adit_device_run *run)
 {
-    if (exam->abandoned)
+    if (run->abandoned)
         return false;
     for (size_t i = 0; i < ADIT_CHECKS; i++)
-        finding_release(&exam->findings[i]);
-    pthread_mutex_destroy(&exam->lock);
+        finding_release(&run->findings[i]);
+    pthread_mutex_destroy(&run->lock);
     return true;
 }

@@ -8,7 +8,7 @@
 
 #include "check/probe.h"
 
-#define ADIT_EXAM_NAP_SECONDS 0.02
+#define ADIT_DEVICE_RUN_NAP_SECONDS 0.02
 
 enum {
     ADIT_CHECKS = 5
@@ -40,20 +40,20 @@ typedef struct adit_finding {
     double seconds;
 } adit_finding;
 
-typedef struct adit_exam {
+typedef struct adit_device_run {
     adit_check_settings settings;
     adit_device_info info;
     unsigned chosen;          /* bit i for adit_check_kinds[i] */
     char artifacts[PATH_MAX]; /* empty for none */
 
-    /* To be read once the exam has ended; with no soak, also those before `current`. */
+    /* To be read once the run has ended; with no soak, also those before `current`. */
     adit_finding findings[ADIT_CHECKS];
     atomic_uint current; /* the check in hand */
     atomic_uint rounds, failures;
 
     atomic_bool hot; /* while its watcher keeps this set, no further check is begun */
 
-    /* The rest is exam.c's own. */
+    /* The rest is run.c's own. */
     pthread_t thread;
     pthread_mutex_t lock; /* over `abandoned`, and over `findings` until then */
     adit_device *dev;
@@ -62,16 +62,18 @@ typedef struct adit_exam {
     double silence;
     atomic_bool done;
     bool ended, abandoned;
-} adit_exam;
+} adit_device_run;
 
 /* Starts the checks, given the first four members. They are repeated until the settings' duration
  * has passed, and only being told to stop cuts the first round short. */
-void adit_exam_start(adit_exam *exam);
+void adit_device_run_start(adit_device_run *run);
 
-/* Call it every ADIT_EXAM_NAP_SECONDS until it is true. It gives up on a device that hangs. */
-bool adit_exam_has_ended(adit_exam *exam);
+/* Call it every ADIT_DEVICE_RUN_NAP_SECONDS until it is true. It gives up on a device that hangs.
+ */
+bool adit_device_run_has_ended(adit_device_run *run);
 
-/* For an exam that has ended. False if its thread was left behind: the struct must then stay. */
-bool adit_exam_release(adit_exam *exam);
+/* For a device run that has ended. False if its thread was left behind: the struct must then stay.
+ */
+bool adit_device_run_release(adit_device_run *run);
 
 #endif

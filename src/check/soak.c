@@ -73,54 +73,54 @@ static bool is_hot(adit_watch *watch)
     return hot;
 }
 
-static void print_progress(const adit_watch *watch, const adit_exam *exam)
+static void print_progress(const adit_watch *watch, const adit_device_run *run)
 {
-    FILE *out = exam->settings.json ? stderr : stdout;
-    fprintf(out, "%s: %.0f of %.0f s, rounds %u, failures %u", exam->info.label, watch->seconds,
-            exam->settings.duration, atomic_load(&exam->rounds), atomic_load(&exam->failures));
+    FILE *out = run->settings.json ? stderr : stdout;
+    fprintf(out, "%s: %.0f of %.0f s, rounds %u, failures %u", run->info.label, watch->seconds,
+            run->settings.duration, atomic_load(&run->rounds), atomic_load(&run->failures));
     adit_watch_print(out, watch, false);
-    fputs(exam->hot ? ", resting to cool\n" : "\n", out);
+    fputs(run->hot ? ", resting to cool\n" : "\n", out);
     fflush(out);
 }
 
-static void watch_all(adit_watch *watches, adit_sensors *const *sensors, adit_exam *exams,
+static void watch_all(adit_watch *watches, adit_sensors *const *sensors, adit_device_run *runs,
                       size_t count)
 {
-    const double start = adit_now(), period = fmin(30, fmax(1, exams->settings.duration / 20));
+    const double start = adit_now(), period = fmin(30, fmax(1, runs->settings.duration / 20));
     double next_reading = start, next_line = start + period;
     bool ended[ADIT_MAX_DEVICES] = {false};
     for (size_t running = count; running > 0;) {
-        adit_sleep(ADIT_EXAM_NAP_SECONDS);
+        adit_sleep(ADIT_DEVICE_RUN_NAP_SECONDS);
         const double now = adit_now();
         const bool line_due = now >= next_line, reading_due = line_due || now >= next_reading;
         for (size_t i = 0; i < count; i++) {
             if (ended[i])
                 continue;
-            ended[i] = adit_exam_has_ended(&exams[i]);
+            ended[i] = adit_device_run_has_ended(&runs[i]);
             running -= ended[i];
             watches[i].seconds = now - start;
             if (reading_due || ended[i])
                 adit_watch_add(&watches[i], adit_sensors_read(sensors[i]));
-            exams[i].hot = is_hot(&watches[i]);
+            runs[i].hot = is_hot(&watches[i]);
             if (line_due || ended[i])
-                print_progress(&watches[i], &exams[i]);
+                print_progress(&watches[i], &runs[i]);
         }
         next_reading = reading_due ? now + READING_SECONDS : next_reading;
         next_line = line_due ? now + period : next_line;
     }
 }
 
-void adit_soak(adit_watch *watches, adit_exam *exams, size_t count)
+void adit_soak(adit_watch *watches, adit_device_run *runs, size_t count)
 {
     adit_sensors *sensors[ADIT_MAX_DEVICES];
     for (size_t i = 0; i < count; i++) {
-        sensors[i] = adit_sensors_open(&exams[i].info);
+        sensors[i] = adit_sensors_open(&runs[i].info);
         watches[i] = adit_watch_start(adit_sensors_read(sensors[i]));
         watches[i].limits = adit_sensors_limits(sensors[i]);
-        exams[i].hot = is_hot(&watches[i]);
-        adit_exam_start(&exams[i]);
+        runs[i].hot = is_hot(&watches[i]);
+        adit_device_run_start(&runs[i]);
     }
-    watch_all(watches, sensors, exams, count);
+    watch_all(watches, sensors, runs, count);
     for (size_t i = 0; i < count; i++)
         adit_sensors_close(sensors[i]);
 }

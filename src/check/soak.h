@@ -27,8 +27,8 @@ const char *adit_throttle_at(unsigned i);
 /* Prints ", 71 C, 300 W, throttled by power" and so on, as far as those are known. */
 void adit_watch_print(FILE *out, const adit_watch *watch, bool peaks);
 
-/* Starts the exams and waits for their end. Progress goes to standard output, or with JSON to
+/* Starts the runs and waits for their end. Progress goes to standard output, or with JSON to
  * standard error. */
-void adit_soak(adit_watch *watches, adit_exam *exams, size_t count);
+void adit_soak(adit_watch *watches, adit_device_run *runs, size_t count);
 
 #endif

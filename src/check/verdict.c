@@ -13,9 +13,9 @@ const char *adit_grade_name(adit_grade grade)
     return names[grade];
 }
 
-static bool is_chosen(const adit_exam *exam, size_t check)
+static bool is_chosen(const adit_device_run *run, size_t check)
 {
-    return exam->chosen >> check & 1;
+    return run->chosen >> check & 1;
 }
 
 static adit_grade grade_of(const adit_finding *finding)
@@ -33,39 +33,39 @@ static bool lost_data(const adit_watch *watch)
     return watch && watch->ecc_uncorrected > 0;
 }
 
-adit_grade adit_verdict(const adit_exam *exam, const adit_watch *watch, adit_error *why)
+adit_grade adit_verdict(const adit_device_run *run, const adit_watch *watch, adit_error *why)
 {
     static const adit_error_code codes[] = {ADIT_E_UNAVAILABLE, ADIT_E_NONE, ADIT_E_DEVICE,
                                             ADIT_E_WRONG};
     size_t gravest = ADIT_CHECKS;
     adit_grade grade = ADIT_SKIPPED;
     for (size_t i = ADIT_CHECKS; i-- > 0;)
-        if (is_chosen(exam, i) && grade_of(&exam->findings[i]) >= grade) {
-            grade = grade_of(&exam->findings[i]);
+        if (is_chosen(run, i) && grade_of(&run->findings[i]) >= grade) {
+            grade = grade_of(&run->findings[i]);
             gravest = i;
         }
     if (grade != ADIT_FAIL && lost_data(watch)) {
         adit_error_set(why, ADIT_E_WRONG, "%s: errors that ECC could not correct: %.0f",
-                       exam->info.label, watch->ecc_uncorrected);
+                       run->info.label, watch->ecc_uncorrected);
         return ADIT_FAIL;
     }
-    adit_error_set(why, codes[grade], "%s: %s%s: %s", exam->info.label,
+    adit_error_set(why, codes[grade], "%s: %s%s: %s", run->info.label,
                    adit_check_kinds[gravest].name, grade == ADIT_SKIPPED ? " was skipped" : "",
-                   message_of(&exam->findings[gravest]));
+                   message_of(&run->findings[gravest]));
     return grade;
 }
 
-void adit_print_heading(const adit_exam *exam)
+void adit_print_heading(const adit_device_run *run)
 {
-    const adit_device_info *info = &exam->info;
+    const adit_device_info *info = &run->info;
     printf("%s: %s (%s, %s)\n", info->label, info->name, adit_api_name(info->api), info->driver);
     fflush(stdout);
 }
 
-void adit_print_finding(const adit_exam *exam, size_t check)
+void adit_print_finding(const adit_device_run *run, size_t check)
 {
-    const adit_finding *finding = &exam->findings[check];
-    if (!is_chosen(exam, check))
+    const adit_finding *finding = &run->findings[check];
+    if (!is_chosen(run, check))
         return;
     printf("%s  %-13s  %-7s  %s\n", finding->detail ? finding->detail : "",
            adit_check_kinds[check].name, shouted[grade_of(finding)], message_of(finding));
@@ -77,11 +77,11 @@ void adit_print_finding(const adit_exam *exam, size_t check)
     fflush(stdout);
 }
 
-void adit_print_verdict(const adit_exam *exam, const adit_watch *watch)
+void adit_print_verdict(const adit_device_run *run, const adit_watch *watch)
 {
     if (watch) {
         printf("  %-13s  %-7s  %.0f s, rounds %u", "soak", lost_data(watch) ? "FAIL" : "",
-               watch->seconds, atomic_load(&exam->rounds));
+               watch->seconds, atomic_load(&run->rounds));
         adit_watch_print(stdout, watch, true);
         putchar('\n');
     }
@@ -90,10 +90,10 @@ void adit_print_verdict(const adit_exam *exam, const adit_watch *watch)
 
     unsigned counts[ADIT_FAIL + 1] = {0};
     for (size_t i = 0; i < ADIT_CHECKS; i++)
-        counts[grade_of(&exam->findings[i])] += is_chosen(exam, i);
+        counts[grade_of(&run->findings[i])] += is_chosen(run, i);
     adit_error why;
     printf("  %-13s  %-7s  %u passed, %u failed, %u could not finish, %u skipped\n", "verdict",
-           shouted[adit_verdict(exam, watch, &why)], counts[ADIT_PASS], counts[ADIT_FAIL],
+           shouted[adit_verdict(run, watch, &why)], counts[ADIT_PASS], counts[ADIT_FAIL],
            counts[ADIT_ERROR], counts[ADIT_SKIPPED]);
     fflush(stdout);
 }
@@ -128,16 +128,16 @@ static json_t *watch_json(const adit_watch *watch, unsigned rounds)
                      count_json(watch->ecc_uncorrected));
 }
 
-json_t *adit_exam_json(const adit_exam *exam, const adit_watch *watch)
+json_t *adit_device_run_json(const adit_device_run *run, const adit_watch *watch)
 {
     json_t *checks = json_array();
     for (size_t i = 0; i < ADIT_CHECKS; i++)
-        if (is_chosen(exam, i))
-            json_array_append_new(checks, finding_json(&exam->findings[i], &adit_check_kinds[i]));
+        if (is_chosen(run, i))
+            json_array_append_new(checks, finding_json(&run->findings[i], &adit_check_kinds[i]));
     adit_error why;
-    const adit_device_info *info = &exam->info;
+    const adit_device_info *info = &run->info;
     return json_pack("{s:i, s:s, s:s, s:s, s:o, s:o*}", "index", (int)info->index, "name",
                      info->name, "backend", adit_api_name(info->api), "verdict",
-                     adit_grade_name(adit_verdict(exam, watch, &why)), "checks", checks, "soak",
-                     watch ? watch_json(watch, atomic_load(&exam->rounds)) : NULL);
+                     adit_grade_name(adit_verdict(run, watch, &why)), "checks", checks, "soak",
+                     watch ? watch_json(watch, atomic_load(&run->rounds)) : NULL);
 }

@@ -9,7 +9,7 @@
 
 static const adit_setup *setup_of(const adit_account *account)
 {
-    return adit_board_setup(account->board);
+    return adit_shared_setup(account->shared);
 }
 
 static const char *name_of(const adit_account *account)
@@ -26,16 +26,16 @@ static adit_label qualifier(const adit_account *account)
     return label;
 }
 
-static adit_lane_report lane_of(const adit_account *account, size_t device)
+static adit_miner_report miner_of(const adit_account *account, size_t device)
 {
-    adit_station station;
-    adit_board_inspect(account->board, &station, device);
-    return station.report.lanes[account->coin];
+    adit_device_record record;
+    adit_shared_inspect(account->shared, &record, device);
+    return record.report.miners[account->coin];
 }
 
 static void post(adit_account *account, const adit_job *job)
 {
-    adit_board_post(account->board, account->coin, job);
+    adit_shared_post(account->shared, account->coin, job);
     account->job = job;
     account->exhausted = false;
 }
@@ -121,17 +121,17 @@ static void on_fatal(void *context, const adit_error *err)
     post(account, NULL);
 }
 
-static adit_tally tally_of(const adit_account *account, size_t device, const adit_lane_report *lane,
-                           double now)
+static adit_tally tally_of(const adit_account *account, size_t device,
+                           const adit_miner_report *miner, double now)
 {
     const adit_earnings *earnings = &account->devices[device];
-    const double seconds = lane->hashes > 0 && now > lane->began ? now - lane->began : NAN;
-    adit_tally tally = {.rate = adit_rate_meter_read(&earnings->meter, now, lane->hashes),
-                        .mean_rate = (double)lane->hashes / seconds,
+    const double seconds = miner->hashes > 0 && now > miner->began ? now - miner->began : NAN;
+    adit_tally tally = {.rate = adit_rate_meter_read(&earnings->meter, now, miner->hashes),
+                        .mean_rate = (double)miner->hashes / seconds,
                         .pool_rate = earnings->accepted_hashes / seconds,
-                        .hashes = lane->hashes,
+                        .hashes = miner->hashes,
                         .verified = earnings->verified,
-                        .hardware_errors = lane->hardware_errors};
+                        .hardware_errors = miner->hardware_errors};
     memcpy(tally.shares, earnings->shares, sizeof tally.shares);
     return tally;
 }
@@ -159,8 +159,8 @@ static double on_hashrate(void *context)
     const adit_account *account = context;
     double rate = NAN;
     for (size_t i = 0; i < setup_of(account)->devices.count; i++) {
-        const adit_lane_report lane = lane_of(account, i);
-        rate = add_known(rate, tally_of(account, i, &lane, adit_now()).rate);
+        const adit_miner_report miner = miner_of(account, i);
+        rate = add_known(rate, tally_of(account, i, &miner, adit_now()).rate);
     }
     return rate;
 }
@@ -188,7 +188,7 @@ static void report_exhaustion(adit_account *account, const adit_job *job)
         account->source->ops->exhausted(account->source, job);
 }
 
-void adit_account_deliver(adit_account *account, const adit_lane_finding *finding)
+void adit_account_deliver(adit_account *account, const adit_finding *finding)
 {
     if (finding->exhausted) {
         report_exhaustion(account, finding->solution.job);
@@ -202,9 +202,9 @@ void adit_account_deliver(adit_account *account, const adit_lane_finding *findin
 void adit_account_sample(adit_account *account, double now)
 {
     for (size_t i = 0; i < setup_of(account)->devices.count; i++) {
-        const adit_lane_report lane = lane_of(account, i);
-        if (lane.hashes > 0) /* the first launch may include a driver's compiling */
-            adit_rate_meter_note(&account->devices[i].meter, now, lane.hashes);
+        const adit_miner_report miner = miner_of(account, i);
+        if (miner.hashes > 0) /* the first launch may include a driver's compiling */
+            adit_rate_meter_note(&account->devices[i].meter, now, miner.hashes);
     }
 }
 
@@ -249,11 +249,11 @@ void adit_account_describe(const adit_account *account, adit_snapshot *snapshot,
             coin->blocks[fate] += coin->sources[i].blocks[fate];
 
     for (size_t i = 0; i < snapshot->device_count; i++) {
-        const adit_lane_report lane = lane_of(account, i);
+        const adit_miner_report miner = miner_of(account, i);
         adit_device_snapshot *device = &snapshot->devices[i];
-        device->tally[account->coin] = tally_of(account, i, &lane, now);
-        device->kernel[account->coin] = lane.kernel;
-        device->table_seconds += lane.table_seconds;
+        device->tally[account->coin] = tally_of(account, i, &miner, now);
+        device->kernel[account->coin] = miner.kernel;
+        device->table_seconds += miner.table_seconds;
         add_tally(&coin->total, &device->tally[account->coin]);
     }
 }

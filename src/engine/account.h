@@ -14,7 +14,7 @@ typedef struct adit_earnings {
 } adit_earnings;
 
 typedef struct adit_account {
-    adit_board *board;
+    adit_shared_state *shared;
     size_t coin;
 
     /* The rest starts zeroed. */
@@ -22,7 +22,7 @@ typedef struct adit_account {
     bool closing;
     adit_error failure; /* ADIT_E_NONE until the source gives up */
 
-    const adit_job *job; /* the board holds it */
+    const adit_job *job; /* the shared state holds it */
     bool exhausted;
     uint64_t height;
     double difficulty; /* 0 before the first job */
@@ -39,7 +39,7 @@ typedef struct adit_account {
 adit_listener adit_account_listener(adit_account *account);
 
 /* Passes a finding on to the source. */
-void adit_account_deliver(adit_account *account, const adit_lane_finding *finding);
+void adit_account_deliver(adit_account *account, const adit_finding *finding);
 
 /* Call it a few times a second, for the rates. */
 void adit_account_sample(adit_account *account, double now);

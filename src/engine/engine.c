@@ -25,7 +25,7 @@ enum {
 
 struct adit_engine {
     struct event_base *loop;
-    adit_board *board;
+    adit_shared_state *shared;
     const adit_setup *setup;
     struct event *bell, *tick;
     adit_account accounts[ADIT_MAX_COINS];
@@ -44,9 +44,9 @@ struct adit_engine {
 /* Returns false once there are none left. */
 static bool deliver_findings(adit_engine *engine)
 {
-    adit_lane_finding finding;
+    adit_finding finding;
     for (size_t i = 0; i < FINDINGS_AT_A_TIME; i++) {
-        if (!adit_board_next_finding(engine->board, &finding))
+        if (!adit_shared_next_finding(engine->shared, &finding))
             return false;
         adit_account_deliver(&engine->accounts[finding.coin], &finding);
         adit_job_release(finding.solution.job);
@@ -149,8 +149,8 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
     event_base_loopbreak(engine->loop);
 }
 
-static adit_board *create_board(adit_log *log, const adit_device_list *devices,
-                                const adit_engine_settings *asked, adit_error *err)
+static adit_shared_state *create_shared_state(adit_log *log, const adit_device_list *devices,
+                                              const adit_engine_settings *asked, adit_error *err)
 {
     adit_setup setup = {.log = log, .settings = *asked, .devices = *devices};
     adit_engine_settings *settings = &setup.settings;
@@ -164,13 +164,13 @@ static adit_board *create_board(adit_log *log, const adit_device_list *devices,
         settings->intensity = 100;
     if (settings->watchdog_seconds <= 0)
         settings->watchdog_seconds = ADIT_DEFAULT_WATCHDOG_SECONDS;
-    return adit_board_create(&setup, err);
+    return adit_shared_create(&setup, err);
 }
 
 static bool start(adit_engine *engine, adit_error *err)
 {
     const struct timeval period = {.tv_usec = (suseconds_t)(1e6 * TICK_SECONDS)};
-    engine->bell = event_new(engine->loop, adit_board_bell(engine->board), EV_READ | EV_PERSIST,
+    engine->bell = event_new(engine->loop, adit_shared_bell(engine->shared), EV_READ | EV_PERSIST,
                              on_bell, engine);
     engine->tick = event_new(engine->loop, -1, EV_PERSIST, on_tick, engine);
     if (!engine->bell || !engine->tick || event_add(engine->bell, NULL) != 0 ||
@@ -178,8 +178,8 @@ static bool start(adit_engine *engine, adit_error *err)
         return adit_fail(err, ADIT_E_SYSTEM, "cannot add the engine to the event loop");
 
     for (size_t i = 0; i < engine->setup->devices.count; i++)
-        if (!adit_board_spawn(engine->board, adit_heat_main, i, err) ||
-            !adit_board_spawn(engine->board, adit_worker_main, i, err))
+        if (!adit_shared_spawn(engine->shared, adit_heat_main, i, err) ||
+            !adit_shared_spawn(engine->shared, adit_worker_main, i, err))
             return false;
     return true;
 }
@@ -189,18 +189,18 @@ adit_engine *adit_engine_open(struct event_base *loop, adit_log *log,
                               adit_error *err)
 {
     adit_engine *engine = adit_alloc(sizeof *engine, err);
-    adit_board *board = engine ? create_board(log, devices, settings, err) : NULL;
-    if (!board) {
+    adit_shared_state *shared = engine ? create_shared_state(log, devices, settings, err) : NULL;
+    if (!shared) {
         free(engine);
         return NULL;
     }
     engine->loop = loop;
-    engine->board = engine->watchdog.board = board;
-    engine->setup = adit_board_setup(board);
+    engine->shared = engine->watchdog.shared = shared;
+    engine->setup = adit_shared_setup(shared);
     engine->notifier = adit_notifier_open();
     engine->opened_at = engine->ticked_at = adit_now();
     for (size_t i = 0; i < ADIT_MAX_COINS; i++) {
-        engine->accounts[i].board = board;
+        engine->accounts[i].shared = shared;
         engine->accounts[i].coin = i;
     }
     if (start(engine, err))
@@ -244,17 +244,17 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)
     snapshot->device_count = engine->setup->devices.count;
 
     for (size_t i = 0; i < snapshot->device_count; i++) {
-        adit_station station;
-        adit_board_inspect(engine->board, &station, i);
-        const bool fresh = station.read_at > 0 && now - station.read_at < STALE_READING_SECONDS;
+        adit_device_record record;
+        adit_shared_inspect(engine->shared, &record, i);
+        const bool fresh = record.read_at > 0 && now - record.read_at < STALE_READING_SECONDS;
         snapshot->devices[i] = (adit_device_snapshot){
             .info = engine->setup->devices.at[i],
-            .state = adit_watchdog_state(&engine->watchdog, i, station.report.state),
-            .progress = station.report.progress,
+            .state = adit_watchdog_state(&engine->watchdog, i, record.report.state),
+            .progress = record.report.progress,
             .restarts = engine->watchdog.watches[i].restarts,
-            .readings = fresh ? station.readings : adit_no_readings(),
-            .heat_limits = fresh ? station.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
-        snapshot->healthy &= !station.heat.hot || (fresh && !station.heat.blind);
+            .readings = fresh ? record.readings : adit_no_readings(),
+            .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
+        snapshot->healthy &= !record.heat.hot || (fresh && !record.heat.blind);
     }
     for (size_t i = 0; i < snapshot->coin_count; i++) {
         adit_account_describe(&engine->accounts[i], snapshot, now);
@@ -267,7 +267,7 @@ static void wind_down(adit_engine *engine)
 {
     const double deadline = engine->stopped_at + STOP_SECONDS;
     while (adit_now() < deadline) {
-        const bool ended = adit_board_running(engine->board) == 0;
+        const bool ended = adit_shared_running(engine->shared) == 0;
         const bool more = deliver_findings(engine);
         const bool owed = engine->accounts[0].outstanding + engine->accounts[1].outstanding > 0;
         if (ended && !more && !owed)
@@ -315,7 +315,7 @@ bool adit_engine_stop(adit_engine *engine)
     if (engine->stopped_at == 0) {
         engine->stopped_at = adit_now();
         adit_notify(&engine->notifier, "STOPPING=1");
-        adit_board_stop(engine->board);
+        adit_shared_stop(engine->shared);
         if (engine->bell)
             event_free(engine->bell);
         for (size_t i = 0; i < ADIT_MAX_COINS; i++)
@@ -327,7 +327,7 @@ bool adit_engine_stop(adit_engine *engine)
         for (size_t i = 0; i < ADIT_MAX_COINS; i++)
             adit_account_close_source(&engine->accounts[i]);
     }
-    return adit_board_dismiss_threads(engine->board);
+    return adit_shared_dismiss_threads(engine->shared);
 }
 
 void adit_engine_close(adit_engine *engine)
@@ -336,6 +336,6 @@ void adit_engine_close(adit_engine *engine)
         return;
     adit_engine_stop(engine);
     adit_notifier_close(&engine->notifier);
-    adit_board_abandon(engine->board);
+    adit_shared_abandon(engine->shared);
     free(engine);
 }

@@ -85,47 +85,48 @@ adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now)
     return verdict;
 }
 
-static void report(adit_board *board, size_t device, adit_heat_guard *guard, adit_sensors *sensors)
+static void report(adit_shared_state *shared, size_t device, adit_heat_guard *guard,
+                   adit_sensors *sensors)
 {
     const adit_readings readings = adit_sensors_read(sensors);
     const adit_heat_verdict verdict = adit_heat_judge(guard, adit_temperatures_of(&readings));
-    adit_board_set_readings(board, device, &readings, &verdict);
+    adit_shared_set_readings(shared, device, &readings, &verdict);
 }
 
 /* NULL if the device can have no sensors, or the engine stops before they appear. */
-static adit_sensors *await_sensors(adit_board *board, size_t device, adit_heat_guard *guard)
+static adit_sensors *await_sensors(adit_shared_state *shared, size_t device, adit_heat_guard *guard)
 {
     const adit_device_info *info = guard->info;
     adit_sensors *sensors = adit_sensors_open(info);
     if (sensors)
         return sensors;
     adit_heat_set_limits(guard, adit_sensors_limits(NULL));
-    report(board, device, guard, NULL);
+    report(shared, device, guard, NULL);
     if (info->is_gpu && guard->asked[ADIT_PART_CORE].pause == 0)
         adit_log_line(guard->log, ADIT_LOG_WARNING,
                       "%s: neither NVML nor hwmon gives its temperatures, so only its firmware "
                       "guards it from heat",
                       info->label);
-    while (!sensors && info->pci.known && adit_board_rest(board, RETRY_SECONDS))
+    while (!sensors && info->pci.known && adit_shared_rest(shared, RETRY_SECONDS))
         sensors = adit_sensors_open(info);
     return sensors;
 }
 
-void adit_heat_main(adit_board *board, size_t device)
+void adit_heat_main(adit_shared_state *shared, size_t device)
 {
-    const adit_setup *setup = adit_board_setup(board);
+    const adit_setup *setup = adit_shared_setup(shared);
     const adit_engine_settings *settings = &setup->settings;
     adit_heat_guard guard = {
         .log = setup->log,
         .info = &setup->devices.at[device],
         .asked = {settings->core_heat, settings->junction_heat, settings->memory_heat}};
 
-    adit_sensors *sensors = await_sensors(board, device, &guard);
+    adit_sensors *sensors = await_sensors(shared, device, &guard);
     if (!sensors)
         return;
     adit_heat_set_limits(&guard, adit_sensors_limits(sensors));
     do
-        report(board, device, &guard, sensors);
-    while (adit_board_rest(board, READ_SECONDS));
+        report(shared, device, &guard, sensors);
+    while (adit_shared_rest(shared, READ_SECONDS));
     adit_sensors_close(sensors);
 }

@@ -24,6 +24,6 @@ void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults);
 adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now);
 
 /* A sensor thread. Each device has its own, since a dying card can block its readings for ever. */
-void adit_heat_main(adit_board *board, size_t device);
+void adit_heat_main(adit_shared_state *shared, size_t device);
 
 #endif

@@ -5,22 +5,22 @@
 #define PERIOD_SECONDS 0.1
 #define LONGEST_SPELL_SECONDS 1.0 /* anything longer was a hitch, and earns no more rest */
 
-bool adit_duty_allows(adit_duty *duty, double now, bool drained)
+bool adit_intensity_allows(adit_intensity *intensity, double now, bool drained)
 {
-    if (duty->percent >= 100)
+    if (intensity->percent >= 100)
         return true;
-    if (now < duty->rest_until)
+    if (now < intensity->rest_until)
         return false;
-    if (duty->spell_from == 0)
-        duty->spell_from = now;
+    if (intensity->spell_from == 0)
+        intensity->spell_from = now;
 
-    const double share = duty->percent / 100.0;
-    const double worked = fmin(now - duty->spell_from, LONGEST_SPELL_SECONDS);
+    const double share = intensity->percent / 100.0;
+    const double worked = fmin(now - intensity->spell_from, LONGEST_SPELL_SECONDS);
     if (worked < share * PERIOD_SECONDS)
         return true;
     if (drained) {
-        duty->rest_until = now + worked * (1 - share) / share;
-        duty->spell_from = 0;
+        intensity->rest_until = now + worked * (1 - share) / share;
+        intensity->spell_from = 0;
     }
     return false;
 }

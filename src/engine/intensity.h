@@ -5,13 +5,13 @@
 #include <stdbool.h>
 
 /* Starts zeroed, but for the percentage. */
-typedef struct adit_duty {
+typedef struct adit_intensity {
     unsigned percent;  /* 1 to 100 */
     double spell_from; /* 0 between spells */
     double rest_until;
-} adit_duty;
+} adit_intensity;
 
 /* Whether more work may start. `drained` says that all work started so far has finished. */
-bool adit_duty_allows(adit_duty *duty, double now, bool drained);
+bool adit_intensity_allows(adit_intensity *intensity, double now, bool drained);
 
 #endif

@@ -11,215 +11,217 @@
 #define NOTABLE_WAIT_SECONDS 0.25
 #define PROGRESS_SECONDS 5.0
 
-static const adit_algorithm *algorithm_of(const adit_lane *lane)
+static const adit_algorithm *algorithm_of(const adit_miner *miner)
 {
-    return adit_board_setup(lane->board)->settings.coins[lane->coin];
+    return adit_shared_setup(miner->shared)->settings.coins[miner->coin];
 }
 
-static const char *label_of(const adit_lane *lane)
+static const char *label_of(const adit_miner *miner)
 {
-    return adit_board_setup(lane->board)->devices.at[lane->device].label;
+    return adit_shared_setup(miner->shared)->devices.at[miner->device].label;
 }
 
-static adit_log *log_of(const adit_lane *lane)
+static adit_log *log_of(const adit_miner *miner)
 {
-    return adit_board_setup(lane->board)->log;
+    return adit_shared_setup(miner->shared)->log;
 }
 
-bool adit_lane_open(adit_lane *lane, adit_device *dev, adit_error *err)
+bool adit_miner_open(adit_miner *miner, adit_device *dev, adit_error *err)
 {
-    const adit_algorithm *algorithm = algorithm_of(lane);
+    const adit_algorithm *algorithm = algorithm_of(miner);
     const adit_search_options *options =
-        &adit_board_setup(lane->board)->settings.search[lane->coin];
-    lane->pipeline = adit_pipeline_open(dev, algorithm, options, err);
-    if (!lane->pipeline ||
-        !adit_selftest(lane->pipeline, algorithm, adit_random(), ADIT_SELFTEST_SHORT, err))
+        &adit_shared_setup(miner->shared)->settings.search[miner->coin];
+    miner->pipeline = adit_pipeline_open(dev, algorithm, options, err);
+    if (!miner->pipeline ||
+        !adit_selftest(miner->pipeline, algorithm, adit_random(), ADIT_SELFTEST_SHORT, err))
         return false;
-    adit_log_line(log_of(lane), ADIT_LOG_INFO, "%s: passed the %s self-test", label_of(lane),
+    adit_log_line(log_of(miner), ADIT_LOG_INFO, "%s: passed the %s self-test", label_of(miner),
                   algorithm->name);
     return true;
 }
 
-void adit_lane_close(adit_lane *lane)
+void adit_miner_close(adit_miner *miner)
 {
-    adit_pipeline_close(lane->pipeline);
-    lane->pipeline = NULL;
+    adit_pipeline_close(miner->pipeline);
+    miner->pipeline = NULL;
 }
 
-static bool has_claims(const adit_lane *lane)
+static bool has_claims(const adit_miner *miner)
 {
-    return lane->judged < lane->result.claim_count;
+    return miner->judged < miner->result.claim_count;
 }
 
-bool adit_lane_drained(const adit_lane *lane)
+bool adit_miner_drained(const adit_miner *miner)
 {
-    return !has_claims(lane) && adit_pipeline_pending(lane->pipeline) == 0;
+    return !has_claims(miner) && adit_pipeline_pending(miner->pipeline) == 0;
 }
 
-static void book_errors(adit_lane *lane, uint32_t count, const char *what)
+static void book_errors(adit_miner *miner, uint32_t count, const char *what)
 {
-    lane->report->hardware_errors += count;
-    lane->error_run += count;
-    adit_log_limited(log_of(lane), &lane->error_lines, ADIT_LOG_WARNING,
+    miner->report->hardware_errors += count;
+    miner->error_run += count;
+    adit_log_limited(log_of(miner), &miner->error_lines, ADIT_LOG_WARNING,
                      "%s: hardware error (%" PRIu64 " so far): %s; if this goes on, lower the "
                      "overclock and run adit check",
-                     label_of(lane), lane->report->hardware_errors, what);
+                     label_of(miner), miner->report->hardware_errors, what);
 }
 
-static void book_batch(adit_lane *lane)
+static void book_batch(adit_miner *miner)
 {
-    const adit_result *result = &lane->result;
-    lane->report->hashes += result->hashes;
-    lane->report->kernel = adit_pipeline_kernel(lane->pipeline);
-    lane->drought += result->hashes / fmax(result->job->difficulty, 1);
+    const adit_result *result = &miner->result;
+    miner->report->hashes += result->hashes;
+    miner->report->kernel = adit_pipeline_kernel(miner->pipeline);
+    miner->drought += result->hashes / fmax(result->job->difficulty, 1);
     if (result->claim_count > 0)
-        lane->drought = 0;
+        miner->drought = 0;
     if (result->garbled > 0)
-        book_errors(lane, result->garbled, "a claim was repeated or out of range");
+        book_errors(miner, result->garbled, "a claim was repeated or out of range");
 }
 
 /* Returns false if the claim is a solution that has to wait for room. */
-static bool settle_claim(adit_lane *lane)
+static bool settle_claim(adit_miner *miner)
 {
-    const adit_lane_finding finding = {
-        .solution = {lane->result.job, lane->result.claims[lane->judged], (unsigned)lane->device},
-        .coin = lane->coin};
-    if (!lane->confirmed) {
+    const adit_finding finding = {.solution = {miner->result.job,
+                                               miner->result.claims[miner->judged],
+                                               (unsigned)miner->device},
+                                  .coin = miner->coin};
+    if (!miner->confirmed) {
         const adit_judgement judgement =
-            algorithm_of(lane)->judge(finding.solution.job, finding.solution.nonce);
+            algorithm_of(miner)->judge(finding.solution.job, finding.solution.nonce);
         if (judgement == ADIT_WRONG)
-            book_errors(lane, 1, "a claim failed the check on the CPU");
+            book_errors(miner, 1, "a claim failed the check on the CPU");
         else
-            lane->error_run = 0;
-        lane->confirmed = judgement == ADIT_SOLUTION;
+            miner->error_run = 0;
+        miner->confirmed = judgement == ADIT_SOLUTION;
     }
-    if (lane->confirmed && !adit_board_hand_over(lane->board, &finding))
+    if (miner->confirmed && !adit_shared_hand_over(miner->shared, &finding))
         return false;
-    lane->confirmed = false;
-    lane->judged++;
+    miner->confirmed = false;
+    miner->judged++;
     return true;
 }
 
-static bool check_record(const adit_lane *lane, adit_error *err)
+static bool check_record(const adit_miner *miner, adit_error *err)
 {
     static const char advice[] = "lower the overclock and run adit check";
-    if (lane->error_run >= ADIT_MAX_ERROR_RUN)
-        return adit_fail(err, ADIT_E_WRONG, "%u hardware errors in a row; %s", lane->error_run,
+    if (miner->error_run >= ADIT_MAX_ERROR_RUN)
+        return adit_fail(err, ADIT_E_WRONG, "%u hardware errors in a row; %s", miner->error_run,
                          advice);
-    if (lane->drought >= ADIT_MAX_DROUGHT)
+    if (miner->drought >= ADIT_MAX_DROUGHT)
         return adit_fail(err, ADIT_E_WRONG, "found nothing where %.0f solutions were due; %s",
-                         lane->drought, advice);
+                         miner->drought, advice);
     return true;
 }
 
-bool adit_lane_harvest(adit_lane *lane, bool *moved, adit_error *err)
+bool adit_miner_harvest(adit_miner *miner, bool *moved, adit_error *err)
 {
     const double deadline = adit_now() + JUDGING_SECONDS;
     do {
-        if (has_claims(lane)) {
-            lane->report->beats++; /* a wait for room is not the device's fault */
-            if (!settle_claim(lane))
+        if (has_claims(miner)) {
+            miner->report->beats++; /* a wait for room is not the device's fault */
+            if (!settle_claim(miner))
                 return true;
         } else {
-            lane->judged = 0;
-            if (!adit_pipeline_collect(lane->pipeline, &lane->result, err))
+            miner->judged = 0;
+            if (!adit_pipeline_collect(miner->pipeline, &miner->result, err))
                 return false;
-            if (!lane->result.done)
+            if (!miner->result.done)
                 return true;
-            lane->report->beats++;
-            book_batch(lane);
+            miner->report->beats++;
+            book_batch(miner);
         }
         *moved = true;
-        if (!check_record(lane, err))
+        if (!check_record(miner, err))
             return false;
     } while (adit_now() < deadline);
     return true;
 }
 
 /* Tells of a wait for a table, unless it is too short to matter. */
-static void show_wait(adit_lane *lane, const adit_job *job)
+static void show_wait(adit_miner *miner, const adit_job *job)
 {
     const double now = adit_now();
-    if (lane->readiness.ready) {
-        if (lane->progress_shown_at > 0)
-            adit_log_limited(log_of(lane), &lane->table_lines, ADIT_LOG_INFO,
-                             "%s: table for height %" PRIu64 " ready in %.2f s", label_of(lane),
-                             job->height, now - lane->waiting_since);
-        lane->waiting_since = lane->progress_shown_at = 0;
-    } else if (lane->waiting_since == 0) {
-        lane->waiting_since = now;
-    } else if (lane->progress_shown_at > 0 ? now - lane->progress_shown_at >= PROGRESS_SECONDS
-                                           : now - lane->waiting_since >= NOTABLE_WAIT_SECONDS) {
-        lane->progress_shown_at = now;
-        adit_log_limited(log_of(lane), &lane->table_lines, ADIT_LOG_INFO,
-                         "%s: building the table for height %" PRIu64 ", %.0f%%", label_of(lane),
-                         job->height, 100 * lane->readiness.progress);
+    if (miner->readiness.ready) {
+        if (miner->progress_shown_at > 0)
+            adit_log_limited(log_of(miner), &miner->table_lines, ADIT_LOG_INFO,
+                             "%s: table for height %" PRIu64 " ready in %.2f s", label_of(miner),
+                             job->height, now - miner->waiting_since);
+        miner->waiting_since = miner->progress_shown_at = 0;
+    } else if (miner->waiting_since == 0) {
+        miner->waiting_since = now;
+    } else if (miner->progress_shown_at > 0 ? now - miner->progress_shown_at >= PROGRESS_SECONDS
+                                            : now - miner->waiting_since >= NOTABLE_WAIT_SECONDS) {
+        miner->progress_shown_at = now;
+        adit_log_limited(log_of(miner), &miner->table_lines, ADIT_LOG_INFO,
+                         "%s: building the table for height %" PRIu64 ", %.0f%%", label_of(miner),
+                         job->height, 100 * miner->readiness.progress);
     }
 }
 
 /* Word of exhaustion follows the job's last solutions, since a source may answer it by
  * reconnecting. */
-static void tell_exhaustion(adit_lane *lane, const adit_posting *work)
+static void tell_exhaustion(adit_miner *miner, const adit_posting *work)
 {
-    const adit_lane_finding finding = {
-        .solution.job = work->job, .coin = lane->coin, .exhausted = true};
-    if (lane->exhaustion_told != work->serial && adit_lane_drained(lane) &&
-        adit_board_hand_over(lane->board, &finding))
-        lane->exhaustion_told = work->serial;
+    const adit_finding finding = {
+        .solution.job = work->job, .coin = miner->coin, .exhausted = true};
+    if (miner->exhaustion_told != work->serial && adit_miner_drained(miner) &&
+        adit_shared_hand_over(miner->shared, &finding))
+        miner->exhaustion_told = work->serial;
 }
 
-bool adit_lane_prepare(adit_lane *lane, adit_device_state *state, const adit_posting *work,
-                       adit_error *err)
+bool adit_miner_prepare(adit_miner *miner, adit_device_state *state, const adit_posting *work,
+                        adit_error *err)
 {
     *state = ADIT_IDLE;
     if (!work->job) {
-        lane->waiting_since = lane->progress_shown_at = 0;
+        miner->waiting_since = miner->progress_shown_at = 0;
         return true;
     }
 
-    const adit_readiness before = lane->readiness;
-    if (!adit_pipeline_prepare(lane->pipeline, &lane->readiness, work->job, err))
+    const adit_readiness before = miner->readiness;
+    if (!adit_pipeline_prepare(miner->pipeline, &miner->readiness, work->job, err))
         return false;
-    lane->report->table_seconds += lane->readiness.table_seconds - before.table_seconds;
-    show_wait(lane, work->job);
+    miner->report->table_seconds += miner->readiness.table_seconds - before.table_seconds;
+    show_wait(miner, work->job);
 
-    if (!lane->readiness.ready) {
+    if (!miner->readiness.ready) {
         /* Only here is table work progress: a build in the background must not hide a hung search.
          */
-        lane->report->beats += lane->readiness.steps != before.steps;
+        miner->report->beats += miner->readiness.steps != before.steps;
         *state = ADIT_BUILDING;
-    } else if (lane->exhausted == work->serial) {
-        tell_exhaustion(lane, work);
+    } else if (miner->exhausted == work->serial) {
+        tell_exhaustion(miner, work);
     } else {
         *state = ADIT_MINING;
     }
     return true;
 }
 
-static void note_first_launch(adit_lane *lane, const adit_posting *work)
+static void note_first_launch(adit_miner *miner, const adit_posting *work)
 {
     const double now = adit_now();
-    lane->launched = work->serial;
-    if (lane->report->began == 0)
-        lane->report->began = now;
-    adit_log_line(log_of(lane), ADIT_LOG_DEBUG, "%s: first launch of job %s after %.1f ms",
-                  label_of(lane), work->job->name, 1e3 * (now - work->time));
+    miner->launched = work->serial;
+    if (miner->report->began == 0)
+        miner->report->began = now;
+    adit_log_line(log_of(miner), ADIT_LOG_DEBUG, "%s: first launch of job %s after %.1f ms",
+                  label_of(miner), work->job->name, 1e3 * (now - work->time));
 }
 
-bool adit_lane_feed(adit_lane *lane, bool *moved, const adit_posting *work, adit_error *err)
+bool adit_miner_feed(adit_miner *miner, bool *moved, const adit_posting *work, adit_error *err)
 {
-    const uint32_t room = adit_pipeline_room(lane->pipeline, work->job);
+    const uint32_t room = adit_pipeline_room(miner->pipeline, work->job);
     if (room == 0)
         return true;
     *moved = true;
 
     uint64_t first;
-    const uint32_t count = adit_board_take_nonces(lane->board, &first, lane->coin, work->job, room);
+    const uint32_t count =
+        adit_shared_take_nonces(miner->shared, &first, miner->coin, work->job, room);
     if (count == 0) {
-        lane->exhausted = work->serial;
+        miner->exhausted = work->serial;
         return true;
     }
-    if (lane->launched != work->serial)
-        note_first_launch(lane, work);
-    return adit_pipeline_submit(lane->pipeline, work->job, first, count, err);
+    if (miner->launched != work->serial)
+        note_first_launch(miner, work);
+    return adit_pipeline_submit(miner->pipeline, work->job, first, count, err);
 }

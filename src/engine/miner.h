@@ -1,5 +1,5 @@
 /* One coin on one device: feeds its pipeline, and judges what comes back. It belongs to the
- * device's thread. After a failure, only adit_lane_close() is valid. */
+ * device's thread. After a failure, only adit_miner_close() is valid. */
 #ifndef ADIT_ENGINE_MINER_H
 #define ADIT_ENGINE_MINER_H
 
@@ -15,10 +15,10 @@ enum {
     ADIT_MAX_DROUGHT = 40,
 };
 
-typedef struct adit_lane {
-    adit_board *board;
+typedef struct adit_miner {
+    adit_shared_state *shared;
     size_t device, coin;
-    adit_lane_report *report;
+    adit_miner_report *report;
 
     /* The rest starts zeroed. */
     adit_pipeline *pipeline;
@@ -29,33 +29,33 @@ typedef struct adit_lane {
 
     adit_result result; /* the batch whose claims are being judged */
     size_t judged;
-    bool confirmed; /* the next claim is a solution, waiting for room on the board */
+    bool confirmed; /* the next claim is a solution, waiting for room in the shared state */
     unsigned error_run;
     double drought;
 
     double waiting_since, progress_shown_at; /* for a table; 0 when not */
     adit_limiter error_lines, table_lines;
-} adit_lane;
+} adit_miner;
 
 /* Loads the kernels and holds them to the reference. */
-bool adit_lane_open(adit_lane *lane, adit_device *dev, adit_error *err);
+bool adit_miner_open(adit_miner *miner, adit_device *dev, adit_error *err);
 
 /* Waits for the launches in flight. */
-void adit_lane_close(adit_lane *lane);
+void adit_miner_close(adit_miner *miner);
 
 /* Collects finished batches, and judges their claims for a millisecond or two at most. Sets
  * `*moved` if there was anything to do. */
-bool adit_lane_harvest(adit_lane *lane, bool *moved, adit_error *err);
+bool adit_miner_harvest(adit_miner *miner, bool *moved, adit_error *err);
 
-/* Takes a step towards the posted job, if there is one, and says where the lane stands: idle,
+/* Takes a step towards the posted job, if there is one, and says where the miner stands: idle,
  * building or mining. */
-bool adit_lane_prepare(adit_lane *lane, adit_device_state *state, const adit_posting *work,
-                       adit_error *err);
+bool adit_miner_prepare(adit_miner *miner, adit_device_state *state, const adit_posting *work,
+                        adit_error *err);
 
-/* For a lane that is mining: starts one batch if there is room, and then sets `*moved`. */
-bool adit_lane_feed(adit_lane *lane, bool *moved, const adit_posting *work, adit_error *err);
+/* For a miner that is mining: starts one batch if there is room, and then sets `*moved`. */
+bool adit_miner_feed(adit_miner *miner, bool *moved, const adit_posting *work, adit_error *err);
 
 /* Nothing is in flight or waiting to be judged. */
-bool adit_lane_drained(const adit_lane *lane);
+bool adit_miner_drained(const adit_miner *miner);
 
 #endif

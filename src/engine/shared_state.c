@@ -20,12 +20,12 @@ enum {
 
 typedef struct thread {
     pthread_t id;
-    adit_board *board;
+    adit_shared_state *shared;
     adit_thread_main *main;
     size_t device;
 } thread;
 
-struct adit_board {
+struct adit_shared_state {
     adit_setup setup;
     int bell[2]; /* a pipe that holds one byte while there are findings */
     size_t thread_count;
@@ -39,111 +39,111 @@ struct adit_board {
     adit_posting work[ADIT_MAX_COINS];
     adit_ledger ledgers[ADIT_MAX_COINS];
     bool enabled[ADIT_MAX_DEVICES];
-    adit_station stations[ADIT_MAX_DEVICES];
+    adit_device_record records[ADIT_MAX_DEVICES];
     size_t oldest_finding, finding_count;
-    adit_lane_finding findings[MAX_FINDINGS];
+    adit_finding findings[MAX_FINDINGS];
 };
 
-static void lock(adit_board *board)
+static void lock(adit_shared_state *shared)
 {
-    pthread_mutex_lock(&board->lock);
+    pthread_mutex_lock(&shared->lock);
 }
 
-static void unlock(adit_board *board)
+static void unlock(adit_shared_state *shared)
 {
-    pthread_mutex_unlock(&board->lock);
+    pthread_mutex_unlock(&shared->lock);
 }
 
-static void revise_and_unlock(adit_board *board)
+static void revise_and_unlock(adit_shared_state *shared)
 {
-    board->revision++;
-    pthread_cond_broadcast(&board->revised);
-    unlock(board);
+    shared->revision++;
+    pthread_cond_broadcast(&shared->revised);
+    unlock(shared);
 }
 
 /* With the lock held. Returns false once the deadline, on adit_now()'s clock, has passed. */
-static bool wait_until(adit_board *board, double deadline)
+static bool wait_until(adit_shared_state *shared, double deadline)
 {
     struct timespec until = {.tv_sec = (time_t)deadline};
     until.tv_nsec = (long)((deadline - (double)until.tv_sec) * 1e9);
-    return pthread_cond_timedwait(&board->revised, &board->lock, &until) == 0;
+    return pthread_cond_timedwait(&shared->revised, &shared->lock, &until) == 0;
 }
 
-adit_board *adit_board_create(const adit_setup *setup, adit_error *err)
+adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
 {
-    adit_board *board = adit_alloc(sizeof *board, err);
-    if (!board)
+    adit_shared_state *shared = adit_alloc(sizeof *shared, err);
+    if (!shared)
         return NULL;
-    if (pipe(board->bell) != 0) {
+    if (pipe(shared->bell) != 0) {
         adit_error_set(err, ADIT_E_SYSTEM, "cannot make a pipe: %s", strerror(errno));
-        free(board);
+        free(shared);
         return NULL;
     }
-    fcntl(board->bell[0], F_SETFD, FD_CLOEXEC);
-    fcntl(board->bell[1], F_SETFD, FD_CLOEXEC);
+    fcntl(shared->bell[0], F_SETFD, FD_CLOEXEC);
+    fcntl(shared->bell[1], F_SETFD, FD_CLOEXEC);
 
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&board->revised, &monotonic);
+    pthread_cond_init(&shared->revised, &monotonic);
     pthread_condattr_destroy(&monotonic);
-    pthread_mutex_init(&board->lock, NULL);
+    pthread_mutex_init(&shared->lock, NULL);
 
-    board->setup = *setup;
+    shared->setup = *setup;
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
-        board->ledgers[i].seed = adit_random();
+        shared->ledgers[i].seed = adit_random();
     for (size_t i = 0; i < ADIT_MAX_DEVICES; i++)
-        board->enabled[i] = true;
-    return board;
+        shared->enabled[i] = true;
+    return shared;
 }
 
-static void destroy(adit_board *board)
+static void destroy(adit_shared_state *shared)
 {
-    adit_lane_finding finding;
-    while (adit_board_next_finding(board, &finding))
+    adit_finding finding;
+    while (adit_shared_next_finding(shared, &finding))
         adit_job_release(finding.solution.job);
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
-        adit_job_release(board->work[i].job);
-    close(board->bell[0]);
-    close(board->bell[1]);
-    pthread_cond_destroy(&board->revised);
-    pthread_mutex_destroy(&board->lock);
-    free(board);
+        adit_job_release(shared->work[i].job);
+    close(shared->bell[0]);
+    close(shared->bell[1]);
+    pthread_cond_destroy(&shared->revised);
+    pthread_mutex_destroy(&shared->lock);
+    free(shared);
 }
 
-bool adit_board_dismiss_threads(adit_board *board)
+bool adit_shared_dismiss_threads(adit_shared_state *shared)
 {
-    const bool ended = adit_board_running(board) == 0;
-    for (size_t i = 0; i < board->thread_count; i++) {
+    const bool ended = adit_shared_running(shared) == 0;
+    for (size_t i = 0; i < shared->thread_count; i++) {
         if (ended)
-            pthread_join(board->threads[i].id, NULL);
+            pthread_join(shared->threads[i].id, NULL);
         else
-            pthread_detach(board->threads[i].id);
+            pthread_detach(shared->threads[i].id);
     }
-    board->thread_count = 0;
+    shared->thread_count = 0;
     return ended;
 }
 
-void adit_board_abandon(adit_board *board)
+void adit_shared_abandon(adit_shared_state *shared)
 {
-    lock(board);
-    const bool left_behind = board->abandoned = board->running > 0;
-    unlock(board);
+    lock(shared);
+    const bool left_behind = shared->abandoned = shared->running > 0;
+    unlock(shared);
     if (!left_behind)
-        destroy(board);
+        destroy(shared);
 }
 
 static void *run_thread(void *argument)
 {
     const thread *self = argument;
-    adit_board *board = self->board;
-    self->main(board, self->device);
+    adit_shared_state *shared = self->shared;
+    self->main(shared, self->device);
 
-    lock(board);
-    const bool last = --board->running == 0 && board->abandoned;
-    unlock(board);
+    lock(shared);
+    const bool last = --shared->running == 0 && shared->abandoned;
+    unlock(shared);
     if (last)
-        destroy(board);
+        destroy(shared);
     return NULL;
 }
 
@@ -158,10 +158,11 @@ static sigset_t outside_signals(void)
     return signals;
 }
 
-bool adit_board_spawn(adit_board *board, adit_thread_main *main, size_t device, adit_error *err)
+bool adit_shared_spawn(adit_shared_state *shared, adit_thread_main *main, size_t device,
+                       adit_error *err)
 {
-    thread *next = &board->threads[board->thread_count];
-    *next = (thread){.board = board, .main = main, .device = device};
+    thread *next = &shared->threads[shared->thread_count];
+    *next = (thread){.shared = shared, .main = main, .device = device};
 
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -169,170 +170,171 @@ bool adit_board_spawn(adit_board *board, adit_thread_main *main, size_t device, 
     const sigset_t blocked = outside_signals();
     sigset_t before;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    lock(board);
+    lock(shared);
     const int failure = pthread_create(&next->id, &attributes, run_thread, next);
-    board->running += failure == 0;
-    unlock(board);
+    shared->running += failure == 0;
+    unlock(shared);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
 
     if (failure)
         return adit_fail(err, ADIT_E_SYSTEM, "%s: cannot start a thread: %s",
-                         board->setup.devices.at[device].label, strerror(failure));
-    board->thread_count++;
+                         shared->setup.devices.at[device].label, strerror(failure));
+    shared->thread_count++;
     return true;
 }
 
-size_t adit_board_running(adit_board *board)
+size_t adit_shared_running(adit_shared_state *shared)
 {
-    lock(board);
-    const size_t running = board->running;
-    unlock(board);
+    lock(shared);
+    const size_t running = shared->running;
+    unlock(shared);
     return running;
 }
 
-const adit_setup *adit_board_setup(const adit_board *board)
+const adit_setup *adit_shared_setup(const adit_shared_state *shared)
 {
-    return &board->setup;
+    return &shared->setup;
 }
 
-void adit_board_post(adit_board *board, size_t coin, const adit_job *job)
+void adit_shared_post(adit_shared_state *shared, size_t coin, const adit_job *job)
 {
-    lock(board);
-    const adit_posting old = board->work[coin];
-    board->work[coin] = (adit_posting){adit_job_hold(job), old.serial + 1, adit_now()};
-    revise_and_unlock(board);
+    lock(shared);
+    const adit_posting old = shared->work[coin];
+    shared->work[coin] = (adit_posting){adit_job_hold(job), old.serial + 1, adit_now()};
+    revise_and_unlock(shared);
     adit_job_release(old.job);
 }
 
-void adit_board_enable(adit_board *board, size_t device, bool enabled)
+void adit_shared_enable(adit_shared_state *shared, size_t device, bool enabled)
 {
-    lock(board);
-    board->enabled[device] = enabled;
+    lock(shared);
+    shared->enabled[device] = enabled;
     if (enabled) {
-        adit_station *station = &board->stations[device];
-        station->failure.code = ADIT_E_NONE;
-        station->released = false;
+        adit_device_record *record = &shared->records[device];
+        record->failure.code = ADIT_E_NONE;
+        record->released = false;
     }
-    revise_and_unlock(board);
+    revise_and_unlock(shared);
 }
 
-void adit_board_stop(adit_board *board)
+void adit_shared_stop(adit_shared_state *shared)
 {
-    lock(board);
-    board->stopping = true;
-    revise_and_unlock(board);
+    lock(shared);
+    shared->stopping = true;
+    revise_and_unlock(shared);
 }
 
-void adit_board_inspect(adit_board *board, adit_station *station, size_t device)
+void adit_shared_inspect(adit_shared_state *shared, adit_device_record *record, size_t device)
 {
-    lock(board);
-    *station = board->stations[device];
-    unlock(board);
+    lock(shared);
+    *record = shared->records[device];
+    unlock(shared);
 }
 
-void adit_board_exchange(adit_board *board, adit_orders *orders, size_t device,
-                         const adit_device_report *report)
+void adit_shared_exchange(adit_shared_state *shared, adit_orders *orders, size_t device,
+                          const adit_device_report *report)
 {
     const adit_orders old = *orders;
-    lock(board);
-    board->stations[device].report = *report;
-    *orders = (adit_orders){.revision = board->revision,
-                            .stopping = board->stopping,
-                            .enabled = board->enabled[device],
-                            .hot = board->stations[device].heat.hot};
+    lock(shared);
+    shared->records[device].report = *report;
+    *orders = (adit_orders){.revision = shared->revision,
+                            .stopping = shared->stopping,
+                            .enabled = shared->enabled[device],
+                            .hot = shared->records[device].heat.hot};
     for (size_t i = 0; i < ADIT_MAX_COINS; i++) {
-        orders->work[i] = board->work[i];
+        orders->work[i] = shared->work[i];
         adit_job_hold(orders->work[i].job);
     }
-    unlock(board);
+    unlock(shared);
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         adit_job_release(old.work[i].job);
 }
 
-void adit_board_await(adit_board *board, const adit_orders *orders, double seconds)
+void adit_shared_await(adit_shared_state *shared, const adit_orders *orders, double seconds)
 {
     const double deadline = adit_now() + seconds;
-    lock(board);
-    if (board->revision == orders->revision)
-        wait_until(board, deadline);
-    unlock(board);
+    lock(shared);
+    if (shared->revision == orders->revision)
+        wait_until(shared, deadline);
+    unlock(shared);
 }
 
-bool adit_board_rest(adit_board *board, double seconds)
+bool adit_shared_rest(adit_shared_state *shared, double seconds)
 {
     const double deadline = adit_now() + seconds;
-    lock(board);
-    while (!board->stopping && wait_until(board, deadline))
+    lock(shared);
+    while (!shared->stopping && wait_until(shared, deadline))
         continue;
-    const bool stopping = board->stopping;
-    unlock(board);
+    const bool stopping = shared->stopping;
+    unlock(shared);
     return !stopping;
 }
 
-uint32_t adit_board_take_nonces(adit_board *board, uint64_t *first, size_t coin,
-                                const adit_job *job, uint32_t wanted)
+uint32_t adit_shared_take_nonces(adit_shared_state *shared, uint64_t *first, size_t coin,
+                                 const adit_job *job, uint32_t wanted)
 {
-    lock(board);
-    const uint32_t count = adit_ledger_take(&board->ledgers[coin], first, job, wanted);
-    unlock(board);
+    lock(shared);
+    const uint32_t count = adit_ledger_take(&shared->ledgers[coin], first, job, wanted);
+    unlock(shared);
     return count;
 }
 
-int adit_board_bell(const adit_board *board)
+int adit_shared_bell(const adit_shared_state *shared)
 {
-    return board->bell[0];
+    return shared->bell[0];
 }
 
-bool adit_board_hand_over(adit_board *board, const adit_lane_finding *finding)
+bool adit_shared_hand_over(adit_shared_state *shared, const adit_finding *finding)
 {
-    lock(board);
-    const bool taken = board->finding_count == 0 ? write(board->bell[1], "", 1) == 1
-                                                 : board->finding_count < MAX_FINDINGS;
+    lock(shared);
+    const bool taken = shared->finding_count == 0 ? write(shared->bell[1], "", 1) == 1
+                                                  : shared->finding_count < MAX_FINDINGS;
     if (taken) {
-        board->findings[(board->oldest_finding + board->finding_count++) % MAX_FINDINGS] = *finding;
+        shared->findings[(shared->oldest_finding + shared->finding_count++) % MAX_FINDINGS] =
+            *finding;
         adit_job_hold(finding->solution.job);
     }
-    unlock(board);
+    unlock(shared);
     return taken;
 }
 
-bool adit_board_next_finding(adit_board *board, adit_lane_finding *finding)
+bool adit_shared_next_finding(adit_shared_state *shared, adit_finding *finding)
 {
     char byte;
-    lock(board);
-    const bool found =
-        board->finding_count == 1 ? read(board->bell[0], &byte, 1) == 1 : board->finding_count > 0;
+    lock(shared);
+    const bool found = shared->finding_count == 1 ? read(shared->bell[0], &byte, 1) == 1
+                                                  : shared->finding_count > 0;
     if (found) {
-        *finding = board->findings[board->oldest_finding];
-        board->oldest_finding = (board->oldest_finding + 1) % MAX_FINDINGS;
-        board->finding_count--;
+        *finding = shared->findings[shared->oldest_finding];
+        shared->oldest_finding = (shared->oldest_finding + 1) % MAX_FINDINGS;
+        shared->finding_count--;
     }
-    unlock(board);
+    unlock(shared);
     return found;
 }
 
-void adit_board_fail(adit_board *board, size_t device, const adit_error *failure)
+void adit_shared_fail(adit_shared_state *shared, size_t device, const adit_error *failure)
 {
-    lock(board);
-    board->stations[device].failure = *failure;
-    unlock(board);
+    lock(shared);
+    shared->records[device].failure = *failure;
+    unlock(shared);
 }
 
-void adit_board_release_device(adit_board *board, size_t device)
+void adit_shared_release_device(adit_shared_state *shared, size_t device)
 {
-    lock(board);
-    board->enabled[device] = false;
-    board->stations[device].released = true;
-    unlock(board);
+    lock(shared);
+    shared->enabled[device] = false;
+    shared->records[device].released = true;
+    unlock(shared);
 }
 
-void adit_board_set_readings(adit_board *board, size_t device, const adit_readings *readings,
-                             const adit_heat_verdict *heat)
+void adit_shared_set_readings(adit_shared_state *shared, size_t device,
+                              const adit_readings *readings, const adit_heat_verdict *heat)
 {
-    lock(board);
-    board->stations[device].readings = *readings;
-    board->stations[device].read_at = adit_now();
-    board->stations[device].heat = *heat;
-    unlock(board);
+    lock(shared);
+    shared->records[device].readings = *readings;
+    shared->records[device].read_at = adit_now();
+    shared->records[device].heat = *heat;
+    unlock(shared);
 }

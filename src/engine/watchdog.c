@@ -13,12 +13,12 @@
 
 static double timeout_of(const adit_watchdog *dog)
 {
-    return adit_board_setup(dog->board)->settings.watchdog_seconds;
+    return adit_shared_setup(dog->shared)->settings.watchdog_seconds;
 }
 
 static size_t device_count(const adit_watchdog *dog)
 {
-    return adit_board_setup(dog->board)->devices.count;
+    return adit_shared_setup(dog->shared)->devices.count;
 }
 
 static double longest_quiet(const adit_device_watch *watch)
@@ -52,14 +52,14 @@ static adit_error_code blame(const adit_watchdog *dog)
     for (size_t i = 0; i < device_count(dog); i++)
         if (!dog->watches[i].misset)
             return ADIT_E_DEVICE;
-    return adit_board_setup(dog->board)->devices.missing.count ? ADIT_E_DEVICE : ADIT_E_INPUT;
+    return adit_shared_setup(dog->shared)->devices.missing.count ? ADIT_E_DEVICE : ADIT_E_INPUT;
 }
 
 /* Announces what becomes of a device, or fails if that is the end of mining. */
 static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_error *cause,
                           adit_error *err)
 {
-    const adit_setup *setup = adit_board_setup(dog->board);
+    const adit_setup *setup = adit_shared_setup(dog->shared);
     const adit_device_watch *watch = &dog->watches[device];
     const char *label = setup->devices.at[device].label;
     if (setup->settings.watchdog_exit)
@@ -81,7 +81,7 @@ static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_er
 static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause, adit_error *err)
 {
     adit_device_watch *watch = &dog->watches[device];
-    adit_board_enable(dog->board, device, false);
+    adit_shared_enable(dog->shared, device, false);
     enter(watch, ADIT_WATCH_RELEASING);
     watch->misset = cause->code == ADIT_E_INPUT;
     watch->dropped |= ++watch->strikes > ADIT_MAX_RESTARTS || watch->tests_passed == 0;
@@ -91,7 +91,7 @@ static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause,
 static void note_progress(adit_watchdog *dog, size_t device, const adit_device_report *report,
                           double elapsed)
 {
-    const adit_setup *setup = adit_board_setup(dog->board);
+    const adit_setup *setup = adit_shared_setup(dog->shared);
     adit_device_watch *watch = &dog->watches[device];
     if (report->tests_passed != watch->tests_passed && watch->phase == ADIT_WATCH_STARTING) {
         if (watch->restarts > 0)
@@ -105,19 +105,20 @@ static void note_progress(adit_watchdog *dog, size_t device, const adit_device_r
         return;
 
     for (size_t i = 0; i < setup->settings.coin_count; i++) {
-        watch->quiet[i] = report->lanes[i].beats == watch->beats[i] ? watch->quiet[i] + elapsed : 0;
-        watch->beats[i] = report->lanes[i].beats;
+        watch->quiet[i] =
+            report->miners[i].beats == watch->beats[i] ? watch->quiet[i] + elapsed : 0;
+        watch->beats[i] = report->miners[i].beats;
     }
     if (watch->in_phase > PROBATION_TIME * timeout_of(dog))
         watch->strikes = 0;
 }
 
-static bool check_in_service(adit_watchdog *dog, size_t device, const adit_station *station,
+static bool check_in_service(adit_watchdog *dog, size_t device, const adit_device_record *record,
                              adit_error *err)
 {
     const adit_device_watch *watch = &dog->watches[device];
     const double timeout = timeout_of(dog);
-    adit_error cause = station->failure;
+    adit_error cause = record->failure;
     if (cause.code != ADIT_E_NONE)
         return take_out(dog, device, &cause, err);
 
@@ -130,11 +131,11 @@ static bool check_in_service(adit_watchdog *dog, size_t device, const adit_stati
     return cause.code == ADIT_E_NONE || take_out(dog, device, &cause, err);
 }
 
-static bool check_releasing(adit_watchdog *dog, size_t device, const adit_station *station,
+static bool check_releasing(adit_watchdog *dog, size_t device, const adit_device_record *record,
                             adit_error *err)
 {
     adit_device_watch *watch = &dog->watches[device];
-    if (station->released) {
+    if (record->released) {
         watch->phase = ADIT_WATCH_WAITING;
         return true;
     }
@@ -154,7 +155,7 @@ static void check_waiting(adit_watchdog *dog, size_t device)
         return;
     watch->restarts++;
     enter(watch, ADIT_WATCH_STARTING);
-    adit_board_enable(dog->board, device, true);
+    adit_shared_enable(dog->shared, device, true);
 }
 
 bool adit_watchdog_check(adit_watchdog *dog, double elapsed, adit_error *err)
@@ -162,17 +163,17 @@ bool adit_watchdog_check(adit_watchdog *dog, double elapsed, adit_error *err)
     bool ok = true;
     for (size_t i = 0; ok && i < device_count(dog); i++) {
         adit_device_watch *watch = &dog->watches[i];
-        adit_station station;
-        adit_board_inspect(dog->board, &station, i);
+        adit_device_record record;
+        adit_shared_inspect(dog->shared, &record, i);
         watch->in_phase += elapsed;
-        note_progress(dog, i, &station.report, elapsed);
+        note_progress(dog, i, &record.report, elapsed);
 
         if (watch->phase == ADIT_WATCH_WAITING)
             check_waiting(dog, i);
         else if (watch->phase == ADIT_WATCH_RELEASING)
-            ok = check_releasing(dog, i, &station, err);
+            ok = check_releasing(dog, i, &record, err);
         else
-            ok = check_in_service(dog, i, &station, err);
+            ok = check_in_service(dog, i, &record, err);
     }
     return ok;
 }

@@ -27,9 +27,9 @@ typedef struct adit_device_watch {
     uint64_t restarts;
 } adit_device_watch;
 
-/* Starts zeroed, but for the board. */
+/* Starts zeroed, but for the shared state. */
 typedef struct adit_watchdog {
-    adit_board *board;
+    adit_shared_state *shared;
     adit_device_watch watches[ADIT_MAX_DEVICES];
 } adit_watchdog;
 

@@ -10,21 +10,21 @@
 #define LAST_BATCHES_SECONDS 0.2 /* on stopping, for the batches in flight */
 
 typedef struct worker {
-    adit_board *board;
+    adit_shared_state *shared;
     const adit_engine_settings *settings;
     const adit_device_info *info;
     size_t index;
     adit_orders orders;
     adit_device_report report;
-    adit_duty duty;
+    adit_intensity intensity;
     adit_device *dev;
-    adit_lane lanes[ADIT_MAX_COINS];
+    adit_miner miners[ADIT_MAX_COINS];
     size_t turn; /* the coin that last had a processor */
 } worker;
 
 static void exchange(worker *w)
 {
-    adit_board_exchange(w->board, &w->orders, w->index, &w->report);
+    adit_shared_exchange(w->shared, &w->orders, w->index, &w->report);
 }
 
 static bool wanted(const worker *w)
@@ -35,7 +35,7 @@ static bool wanted(const worker *w)
 static bool drained(const worker *w)
 {
     for (size_t i = 0; i < w->settings->coin_count; i++)
-        if (!adit_lane_drained(&w->lanes[i]))
+        if (!adit_miner_drained(&w->miners[i]))
             return false;
     return true;
 }
@@ -51,15 +51,15 @@ static bool has_work(const worker *w)
 static bool harvest(worker *w, bool *moved, adit_error *err)
 {
     for (size_t i = 0; i < w->settings->coin_count; i++)
-        if (!adit_lane_harvest(&w->lanes[i], moved, err))
+        if (!adit_miner_harvest(&w->miners[i], moved, err))
             return false;
     return true;
 }
 
-/* A lane that has been asked for nothing, and owes nothing, is not stalled. */
-static void excuse(adit_lane *lane)
+/* A miner that has been asked for nothing, and owes nothing, is not stalled. */
+static void excuse(adit_miner *miner)
 {
-    lane->report->beats += adit_lane_drained(lane);
+    miner->report->beats += adit_miner_drained(miner);
 }
 
 /* Two coins that are both ready run at once on a GPU. A processor has nothing spare for the second,
@@ -68,20 +68,20 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
 {
     const adit_posting *work = w->orders.work;
     if (w->info->is_gpu) {
-        adit_pipeline_share(w->lanes[1].pipeline, ADIT_THREADS_PER_BALANCE * w->settings->balance);
-        return adit_lane_feed(&w->lanes[0], moved, &work[0], err) &&
-               adit_lane_feed(&w->lanes[1], moved, &work[1], err);
+        adit_pipeline_share(w->miners[1].pipeline, ADIT_THREADS_PER_BALANCE * w->settings->balance);
+        return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
+               adit_miner_feed(&w->miners[1], moved, &work[1], err);
     }
     if (!drained(w))
         return true;
     w->turn = 1 - w->turn;
-    return adit_lane_feed(&w->lanes[w->turn], moved, &work[w->turn], err);
+    return adit_miner_feed(&w->miners[w->turn], moved, &work[w->turn], err);
 }
 
 static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
 {
-    adit_pipeline_share(w->lanes[coin].pipeline, 0);
-    return adit_lane_feed(&w->lanes[coin], moved, &w->orders.work[coin], err);
+    adit_pipeline_share(w->miners[coin].pipeline, 0);
+    return adit_miner_feed(&w->miners[coin], moved, &w->orders.work[coin], err);
 }
 
 static bool advance(worker *w, bool *moved, adit_error *err)
@@ -89,14 +89,14 @@ static bool advance(worker *w, bool *moved, adit_error *err)
     bool ready[ADIT_MAX_COINS] = {false, false}, building = false;
     for (size_t i = 0; i < w->settings->coin_count; i++) {
         adit_device_state state;
-        if (!adit_lane_prepare(&w->lanes[i], &state, &w->orders.work[i], err))
+        if (!adit_miner_prepare(&w->miners[i], &state, &w->orders.work[i], err))
             return false;
         ready[i] = state == ADIT_MINING;
         if (state == ADIT_BUILDING) {
             building = true;
-            w->report.progress = w->lanes[i].readiness.progress;
+            w->report.progress = w->miners[i].readiness.progress;
         } else if (state == ADIT_IDLE) {
-            excuse(&w->lanes[i]);
+            excuse(&w->miners[i]);
         }
     }
     w->report.state = building ? ADIT_BUILDING : ready[0] || ready[1] ? ADIT_MINING : ADIT_IDLE;
@@ -108,8 +108,8 @@ static bool advance(worker *w, bool *moved, adit_error *err)
 static bool must_rest(worker *w)
 {
     if (has_work(w) && !w->orders.hot)
-        return !adit_duty_allows(&w->duty, adit_now(), drained(w));
-    w->duty.spell_from = 0;
+        return !adit_intensity_allows(&w->intensity, adit_now(), drained(w));
+    w->intensity.spell_from = 0;
     return w->orders.hot;
 }
 
@@ -118,7 +118,7 @@ static void rest(worker *w)
     if (w->orders.hot)
         w->report.state = ADIT_PAUSED;
     for (size_t i = 0; i < w->settings->coin_count; i++)
-        excuse(&w->lanes[i]);
+        excuse(&w->miners[i]);
 }
 
 /* How long to sleep when there was nothing to do. */
@@ -128,9 +128,9 @@ static double pause_seconds(const worker *w)
         return IDLE_SECONDS;
     double slack = IDLE_SECONDS;
     for (size_t i = 0; i < w->settings->coin_count; i++)
-        if (w->orders.work[i].job || !adit_lane_drained(&w->lanes[i]))
-            slack = fmin(slack, adit_pipeline_slack(w->lanes[i].pipeline));
-    return fmax(slack, fmin(w->duty.rest_until - adit_now(), IDLE_SECONDS));
+        if (w->orders.work[i].job || !adit_miner_drained(&w->miners[i]))
+            slack = fmin(slack, adit_pipeline_slack(w->miners[i].pipeline));
+    return fmax(slack, fmin(w->intensity.rest_until - adit_now(), IDLE_SECONDS));
 }
 
 static bool finish_last_batches(worker *w, adit_error *err)
@@ -161,7 +161,7 @@ static bool mine(worker *w, adit_error *err)
         else if (!advance(w, &moved, err))
             return false;
         if (!moved)
-            adit_board_await(w->board, &w->orders, pause_seconds(w));
+            adit_shared_await(w->shared, &w->orders, pause_seconds(w));
     }
 }
 
@@ -174,7 +174,7 @@ static bool open_and_mine(worker *w, adit_error *err)
         exchange(w);
         if (!wanted(w))
             return true;
-        if (!adit_lane_open(&w->lanes[i], w->dev, err))
+        if (!adit_miner_open(&w->miners[i], w->dev, err))
             return false;
     }
     w->report.tests_passed++;
@@ -186,37 +186,37 @@ static bool open_and_mine(worker *w, adit_error *err)
 static void serve(worker *w)
 {
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
-        w->lanes[i] = (adit_lane){
-            .board = w->board, .device = w->index, .coin = i, .report = &w->report.lanes[i]};
+        w->miners[i] = (adit_miner){
+            .shared = w->shared, .device = w->index, .coin = i, .report = &w->report.miners[i]};
 
     adit_error err;
     const bool ok = open_and_mine(w, &err);
     exchange(w);
     if (!ok)
-        adit_board_fail(w->board, w->index, &err); /* first, since closing may never return */
+        adit_shared_fail(w->shared, w->index, &err); /* first, since closing may never return */
 
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
-        adit_lane_close(&w->lanes[i]);
+        adit_miner_close(&w->miners[i]);
     adit_device_close(w->dev);
     w->report.state = w->orders.stopping ? ADIT_IDLE : ADIT_STARTING;
     exchange(w);
-    adit_board_release_device(w->board, w->index);
+    adit_shared_release_device(w->shared, w->index);
 }
 
-void adit_worker_main(adit_board *board, size_t device)
+void adit_worker_main(adit_shared_state *shared, size_t device)
 {
-    const adit_setup *setup = adit_board_setup(board);
-    worker w = {.board = board,
+    const adit_setup *setup = adit_shared_setup(shared);
+    worker w = {.shared = shared,
                 .settings = &setup->settings,
                 .info = &setup->devices.at[device],
                 .index = device,
-                .duty.percent = setup->settings.intensity};
+                .intensity.percent = setup->settings.intensity};
 
     for (exchange(&w); !w.orders.stopping; exchange(&w)) {
         if (w.orders.enabled)
             serve(&w);
         else
-            adit_board_await(board, &w.orders, 60);
+            adit_shared_await(shared, &w.orders, 60);
     }
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         adit_job_release(w.orders.work[i].job);

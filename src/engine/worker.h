@@ -5,6 +5,6 @@
 
 /* A device's thread: opens, tests and drives the device whenever it is enabled, until the engine
  * stops. On a failure it lets go of the device, and leaves what follows to the watchdog. */
-void adit_worker_main(adit_board *board, size_t device);
+void adit_worker_main(adit_shared_state *shared, size_t device);
 
 #endif

@@ -43,7 +43,7 @@ struct adit_pipeline {
 
     slot slots[SLOTS];
     uint64_t submitted, collected;
-    adit_pace pace;
+    adit_batch_size batch_size;
     uint64_t paced_height; /* what a nonce costs may change with the height */
 
     /* Behind the last result. */
@@ -131,7 +131,7 @@ bool adit_pipeline_prepare(adit_pipeline *pipeline, adit_readiness *readiness, c
                            adit_error *err)
 {
     if (job->height != pipeline->paced_height) {
-        pipeline->pace = (adit_pace){0};
+        pipeline->batch_size = (adit_batch_size){0};
         pipeline->paced_height = job->height;
     }
     bool busy = false;
@@ -151,7 +151,7 @@ uint32_t adit_pipeline_room(const adit_pipeline *pipeline, const adit_job *job)
     const double seconds = !info->is_gpu ? CPU_LAUNCH_SECONDS
                            : waits       ? WAITING_LAUNCH_SECONDS
                                          : GPU_LAUNCH_SECONDS;
-    const uint32_t timely = adit_pace_next(&pipeline->pace, info, seconds);
+    const uint32_t timely = adit_batch_size_next(&pipeline->batch_size, info, seconds);
     return (uint32_t)fmin(timely, fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
 }
 
@@ -162,7 +162,8 @@ double adit_pipeline_slack(const adit_pipeline *pipeline)
     if (adit_pipeline_pending(p) < IN_FLIGHT)
         return ADIT_POLL_SECONDS;
     const uint32_t newest = p->slots[(p->submitted - 1) % SLOTS].batch.count;
-    const double seconds = fmin(adit_pace_seconds(&p->pace, newest), GPU_LAUNCH_SECONDS);
+    const double seconds =
+        fmin(adit_batch_size_seconds(&p->batch_size, newest), GPU_LAUNCH_SECONDS);
     return fmax(seconds / 2, ADIT_POLL_SECONDS);
 }
 
@@ -298,7 +299,7 @@ bool adit_pipeline_collect(adit_pipeline *pipeline, adit_result *result, adit_er
     result->count = s->batch.count;
     result->hashes = result->count - (uint32_t)adit_min(claims.skipped, result->count);
     if (result->job->height == p->paced_height)
-        adit_pace_record(&p->pace, result->count, result->seconds);
+        adit_batch_size_record(&p->batch_size, result->count, result->seconds);
     s->batch.job = NULL;
     p->collected++;
     return true;

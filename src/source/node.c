@@ -27,26 +27,26 @@ double adit_node_period(const adit_node *node, double seconds)
     return fmin(seconds, node->timeout);
 }
 
-static bool is_lasting(const adit_node_lane *lane)
+static bool is_lasting(const adit_node_channel *channel)
 {
-    const double grace = lane->vouched > 0 ? adit_node_period(lane->node, GRACE) : 0;
-    return lane->troubled_since > 0 && adit_now() - lane->troubled_since >= grace;
+    const double grace = channel->vouched > 0 ? adit_node_period(channel->node, GRACE) : 0;
+    return channel->troubled_since > 0 && adit_now() - channel->troubled_since >= grace;
 }
 
-/* The lane whose trouble has lost the node, or NULL. */
-static const adit_node_lane *lost_lane(const adit_node *node)
+/* The channel whose trouble has lost the node, or NULL. */
+static const adit_node_channel *lost_channel(const adit_node *node)
 {
-    for (size_t i = 0; i < ADIT_NODE_MAX_LANES; i++)
-        if (is_lasting(&node->lanes[i]))
-            return &node->lanes[i];
+    for (size_t i = 0; i < ADIT_NODE_MAX_CHANNELS; i++)
+        if (is_lasting(&node->channels[i]))
+            return &node->channels[i];
     return NULL;
 }
 
-static void complain(adit_node_lane *lane)
+static void complain(adit_node_channel *channel)
 {
-    lane->complained = adit_now();
-    if (lost_lane(lane->node) == lane) /* or an earlier lane has said it */
-        adit_node_say(lane->node, ADIT_LOG_WARNING, "%s", lane->trouble.message);
+    channel->complained = adit_now();
+    if (lost_channel(channel->node) == channel) /* or an earlier channel has said it */
+        adit_node_say(channel->node, ADIT_LOG_WARNING, "%s", channel->trouble.message);
 }
 
 static void give_verdict(adit_node *node, adit_verdict verdict, const char *reason)
@@ -74,9 +74,11 @@ void adit_node_step(adit_node *node)
 {
     if (node->given_up)
         return;
-    for (adit_node_lane *lane = node->lanes; lane < node->lanes + ADIT_NODE_MAX_LANES; lane++)
-        if (lane->complained == 0 && is_lasting(lane)) /* the grace can end between two replies */
-            complain(lane);
+    for (adit_node_channel *channel = node->channels;
+         channel < node->channels + ADIT_NODE_MAX_CHANNELS; channel++)
+        if (channel->complained == 0 &&
+            is_lasting(channel)) /* the grace can end between two replies */
+            complain(channel);
     while (node->win_count > 0 && !node->sending &&
            adit_now() - node->wins[0].found > LONGEST_WIN_WAIT)
         abandon_win(node, "the node was out of reach for too long");
@@ -102,8 +104,8 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
         return false;
     node->found.log = host->log;
     node->found.node = node->url.name;
-    for (size_t i = 0; i < ADIT_NODE_MAX_LANES; i++)
-        node->lanes[i].node = node;
+    for (size_t i = 0; i < ADIT_NODE_MAX_CHANNELS; i++)
+        node->channels[i].node = node;
     node->ticker = event_new(host->loop, -1, EV_PERSIST, on_tick, node);
     if (!node->ticker || event_add(node->ticker, &(struct timeval){0, TICK_MICROSECONDS}) != 0)
         return adit_fail(err, ADIT_E_MEMORY, "there is no memory for a timer");
@@ -114,10 +116,10 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
 bool adit_node_open_http(adit_node *node, adit_error *err)
 {
     adit_http *first = adit_http_open(node->host.loop, &node->url, &node->endpoint, err);
-    if (!(node->lanes[0].http = first))
+    if (!(node->channels[0].http = first))
         return false;
-    for (size_t i = 1; i < ADIT_NODE_MAX_LANES; i++)
-        if (!(node->lanes[i].http = adit_http_open_another(first, err)))
+    for (size_t i = 1; i < ADIT_NODE_MAX_CHANNELS; i++)
+        if (!(node->channels[i].http = adit_http_open_another(first, err)))
             return false;
     return true;
 }
@@ -131,8 +133,8 @@ static void settle_all(adit_node *node, const char *reason)
 void adit_node_finish(adit_node *node)
 {
     settle_all(node, "the connection to the node was closed first");
-    for (size_t i = 0; i < ADIT_NODE_MAX_LANES; i++)
-        adit_http_close(node->lanes[i].http);
+    for (size_t i = 0; i < ADIT_NODE_MAX_CHANNELS; i++)
+        adit_http_close(node->channels[i].http);
     if (node->ticker)
         event_free(node->ticker);
     adit_job_release(node->job);
@@ -183,7 +185,7 @@ bool adit_node_win_waits(const adit_node *node)
     return node->win_count > 0 && !node->sending && node->attempts == 0;
 }
 
-void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_lane *watch)
+void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_channel *watch)
 {
     node->sending = false;
     node->attempts += sent;
@@ -196,7 +198,7 @@ size_t adit_node_status(const adit_source *source, adit_source_status *statuses,
 {
     (void)room;
     const adit_node *node = (const adit_node *)source;
-    const adit_node_lane *lost = lost_lane(node);
+    const adit_node_channel *lost = lost_channel(node);
     const char *fault = lost                     ? lost->trouble.message
                         : is_losing_blocks(node) ? "loses block after block"
                                                  : node->unfit;
@@ -229,7 +231,7 @@ void adit_node_say(const adit_node *node, adit_tone tone, const char *format, ..
 
 void adit_node_offer(adit_node *node, const adit_job *job)
 {
-    if (lost_lane(node))
+    if (lost_channel(node))
         job = NULL;
     if (job == node->job)
         return;
@@ -251,21 +253,21 @@ void adit_node_give_up(adit_node *node, const adit_error *err)
     node->host.listener.fatal(node->host.listener.context, err);
 }
 
-bool adit_node_lane_ready(const adit_node_lane *lane)
+bool adit_node_channel_ready(const adit_node_channel *channel)
 {
-    return !lane->busy && adit_now() >= lane->due;
+    return !channel->busy && adit_now() >= channel->due;
 }
 
-void adit_node_lane_begin(adit_node_lane *lane)
+void adit_node_channel_begin(adit_node_channel *channel)
 {
-    lane->busy = true;
-    lane->asked = adit_now();
+    channel->busy = true;
+    channel->asked = adit_now();
 }
 
-bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds)
+bool adit_node_channel_end(adit_node_channel *channel, bool answered, double seconds)
 {
-    adit_node *node = lane->node;
-    lane->busy = false;
+    adit_node *node = channel->node;
+    channel->busy = false;
     if (answered && !node->given_up) {
         if (!node->answered)
             adit_node_say(node, ADIT_LOG_INFO, "connected%s", node->url.tls ? " with TLS" : "");
@@ -277,60 +279,60 @@ bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds)
 
 static void on_reply(void *context, const adit_http_reply *reply)
 {
-    adit_node_lane *lane = context;
-    if (!adit_node_lane_end(lane, reply->status != 0, reply->seconds))
+    adit_node_channel *channel = context;
+    if (!adit_node_channel_end(channel, reply->status != 0, reply->seconds))
         return;
-    lane->done(lane->node, reply);
-    adit_node_step(lane->node);
+    channel->done(channel->node, reply);
+    adit_node_step(channel->node);
 }
 
-void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
-                        void (*done)(adit_node *node, const adit_http_reply *reply))
+void adit_node_channel_ask(adit_node_channel *channel, adit_http_request request,
+                           void (*done)(adit_node *node, const adit_http_reply *reply))
 {
-    request.timeout = fmax(request.timeout, lane->node->timeout);
+    request.timeout = fmax(request.timeout, channel->node->timeout);
     request.max_reply = request.max_reply ? request.max_reply : ADIT_NODE_MAX_REPLY;
-    lane->done = done;
-    adit_node_lane_begin(lane);
-    adit_http_send(lane->http, &request, on_reply, lane);
+    channel->done = done;
+    adit_node_channel_begin(channel);
+    adit_http_send(channel->http, &request, on_reply, channel);
 }
 
-bool adit_node_lane_abandon(adit_node_lane *lane)
+bool adit_node_channel_abandon(adit_node_channel *channel)
 {
     adit_error ignored;
-    adit_http *fresh = adit_http_open_another(lane->http, &ignored);
+    adit_http *fresh = adit_http_open_another(channel->http, &ignored);
     if (!fresh)
         return false;
-    adit_http_close(lane->http);
-    lane->http = fresh;
-    lane->busy = false;
+    adit_http_close(channel->http);
+    channel->http = fresh;
+    channel->busy = false;
     return true;
 }
 
-void adit_node_lane_well(adit_node_lane *lane, double next_in)
+void adit_node_channel_well(adit_node_channel *channel, double next_in)
 {
-    const bool was_lost = lane->complained > 0;
-    lane->troubled_since = lane->complained = 0;
-    lane->vouched = lane->asked;
-    lane->due = adit_now() + next_in;
-    if (was_lost && !lost_lane(lane->node)) {
-        lane->node->totals.reconnects++;
-        adit_node_say(lane->node, ADIT_LOG_INFO, "the node is well again");
+    const bool was_lost = channel->complained > 0;
+    channel->troubled_since = channel->complained = 0;
+    channel->vouched = channel->asked;
+    channel->due = adit_now() + next_in;
+    if (was_lost && !lost_channel(channel->node)) {
+        channel->node->totals.reconnects++;
+        adit_node_say(channel->node, ADIT_LOG_INFO, "the node is well again");
     }
 }
 
-void adit_node_lane_trouble(adit_node_lane *lane, const adit_error *err)
+void adit_node_channel_trouble(adit_node_channel *channel, const adit_error *err)
 {
     const double now = adit_now();
-    const bool changed = strcmp(err->message, lane->trouble.message) != 0;
-    if (lane->troubled_since == 0)
-        lane->troubled_since = lane->asked; /* so that a time-out has had its grace already */
-    lane->due = now + fmin(fmax((now - lane->troubled_since) / 5, 0.1), 1); /* backs off */
-    if (!is_lasting(lane)) {
-        adit_node_say(lane->node, ADIT_LOG_DEBUG, "%s", err->message);
-        lane->trouble = *err;
-    } else if (lane->complained == 0 ||
-               now - lane->complained >= (changed ? GRACE : COMPLAINT_GAP)) {
-        lane->trouble = *err;
-        complain(lane);
+    const bool changed = strcmp(err->message, channel->trouble.message) != 0;
+    if (channel->troubled_since == 0)
+        channel->troubled_since = channel->asked; /* so that a time-out has had its grace already */
+    channel->due = now + fmin(fmax((now - channel->troubled_since) / 5, 0.1), 1); /* backs off */
+    if (!is_lasting(channel)) {
+        adit_node_say(channel->node, ADIT_LOG_DEBUG, "%s", err->message);
+        channel->trouble = *err;
+    } else if (channel->complained == 0 ||
+               now - channel->complained >= (changed ? GRACE : COMPLAINT_GAP)) {
+        channel->trouble = *err;
+        complain(channel);
     }
 }

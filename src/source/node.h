@@ -8,26 +8,26 @@
 #include "source/found_blocks.h"
 
 enum {
-    ADIT_NODE_MAX_LANES = 4,
+    ADIT_NODE_MAX_CHANNELS = 4,
     ADIT_NODE_MAX_WINS = 256,       /* waiting for their turn */
     ADIT_NODE_MAX_REPLY = 256 << 10 /* bytes, for every reply but a Neptune template */
 };
 
 typedef struct adit_node adit_node;
 
-/* One connection. A slow request in one lane does not hold up another's. */
-typedef struct adit_node_lane {
+/* One connection. A slow request in one channel does not hold up another's. */
+typedef struct adit_node_channel {
     adit_node *node;
     adit_http *http; /* NULL for a source that has its own way to ask */
     bool busy;
     void (*done)(adit_node *node, const adit_http_reply *reply);
     double asked, due; /* when its last request went out, and when the next should */
-    double vouched;    /* when the last request went out that adit_node_lane_well() followed */
+    double vouched;    /* when the last request went out that adit_node_channel_well() followed */
 
     double troubled_since; /* 0 while it is well */
     double complained;     /* when the log last heard of this trouble, or 0 */
     adit_error trouble;
-} adit_node_lane;
+} adit_node_channel;
 
 typedef struct adit_win {
     adit_solution solution;
@@ -43,7 +43,7 @@ struct adit_node {
     double timeout;
     void (*step)(adit_node *node);
     struct event *ticker;
-    adit_node_lane lanes[ADIT_NODE_MAX_LANES];
+    adit_node_channel channels[ADIT_NODE_MAX_CHANNELS];
 
     const adit_job *job; /* what the listener was last given */
     const char *idle;    /* for the status: why a well node has no job */
@@ -69,7 +69,7 @@ struct adit_node {
 bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(adit_node *),
                      const adit_source_host *host, const adit_endpoint *endpoint, adit_error *err);
 
-/* Gives each lane an HTTP client, for adit_node_lane_ask(). */
+/* Gives each channel an HTTP client, for adit_node_channel_ask(). */
 bool adit_node_open_http(adit_node *node, adit_error *err);
 
 /* Gives every waiting win its verdict, and releases all but the node's own memory. */
@@ -100,28 +100,28 @@ bool adit_node_win_waits(const adit_node *node);
 
 /* Ends an attempt that began by setting `sending`, and makes `watch` due at once. `round_trip` is
  * 0 if no answer came. */
-void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_lane *watch);
+void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_channel *watch);
 
-/* Whether the lane is free and its next request is due. */
-bool adit_node_lane_ready(const adit_node_lane *lane);
+/* Whether the channel is free and its next request is due. */
+bool adit_node_channel_ready(const adit_node_channel *channel);
 
 /* Sends a request; limits left at 0 take the node's. A step follows `done`. */
-void adit_node_lane_ask(adit_node_lane *lane, adit_http_request request,
-                        void (*done)(adit_node *node, const adit_http_reply *reply));
+void adit_node_channel_ask(adit_node_channel *channel, adit_http_request request,
+                           void (*done)(adit_node *node, const adit_http_reply *reply));
 
-/* Drops the lane's request without a call to its `done`, and so without knowing whether it reached
- * the node. Not from inside that lane's `done`. False if there is no memory for it. */
-bool adit_node_lane_abandon(adit_node_lane *lane);
+/* Drops the channel's request without a call to its `done`, and so without knowing whether it
+ * reached the node. Not from inside that channel's `done`. False if there is no memory for it. */
+bool adit_node_channel_abandon(adit_node_channel *channel);
 
 /* The same as asking, for a source that asks by its own means. It begins, and when the reply comes
  * it ends; unless that returns false, it then deals with the reply and takes a step. */
-void adit_node_lane_begin(adit_node_lane *lane);
-bool adit_node_lane_end(adit_node_lane *lane, bool answered, double seconds);
+void adit_node_channel_begin(adit_node_channel *channel);
+bool adit_node_channel_end(adit_node_channel *channel, bool answered, double seconds);
 void adit_node_step(adit_node *node);
 
-/* Judges the last reply in a lane that mining depends on. Trouble that lasts a few seconds is
+/* Judges the last reply in a channel that mining depends on. Trouble that lasts a few seconds is
  * logged and loses the node; briefer trouble is ridden out. */
-void adit_node_lane_well(adit_node_lane *lane, double next_in);
-void adit_node_lane_trouble(adit_node_lane *lane, const adit_error *err);
+void adit_node_channel_well(adit_node_channel *channel, double next_in);
+void adit_node_channel_trouble(adit_node_channel *channel, const adit_error *err);
 
 #endif

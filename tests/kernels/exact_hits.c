@@ -96,8 +96,8 @@ static bool check_strategy(adit_pipeline *pipeline, const test_case *c, adit_err
 {
     if (c->algorithm != &adit_autolykos2)
         return true;
-    const adit_store *store = adit_autolykos_store(adit_pipeline_searcher(pipeline));
-    const adit_table *table = &store->tables[store->current];
+    const adit_table_cache *cache = adit_autolykos_table_cache(adit_pipeline_searcher(pipeline));
+    const adit_table *table = &cache->tables[cache->current];
     return (table->layout.strategy == c->strategy &&
             adit_table_is_split(table) == (c->largest_buffer > 0)) ||
            adit_fail(err, ADIT_E_WRONG, "the case ran other kernels than it is meant to (%d)",

@@ -125,10 +125,10 @@ static void a_rate_is_unknown_at_first_and_then_covers_ten_seconds(void **state)
 /* The part of 200 s in which a device with two launches in flight is busy. */
 static double busy_fraction(unsigned percent, int launch_ms)
 {
-    adit_duty duty = {.percent = percent};
+    adit_intensity intensity = {.percent = percent};
     int queued_ms = 0, busy_ms = 0;
     for (int ms = 1; ms <= 200000; ms++) {
-        if (adit_duty_allows(&duty, ms / 1e3, queued_ms == 0) && queued_ms <= launch_ms)
+        if (adit_intensity_allows(&intensity, ms / 1e3, queued_ms == 0) && queued_ms <= launch_ms)
             queued_ms += launch_ms;
         busy_ms += queued_ms > 0;
         queued_ms -= queued_ms > 0;

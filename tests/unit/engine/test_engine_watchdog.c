@@ -144,15 +144,15 @@ static void a_coin_without_work_is_no_hang(void **state)
     assert_null(adit_engine_failure(rig->engine));
 }
 
-/* These drive the watchdog's clock by hand, over a board without threads. */
+/* These drive the watchdog's clock by hand, over a shared state without threads. */
 
-static adit_watchdog *watch_board(fake_rig *rig)
+static adit_watchdog *watch_shared_state(fake_rig *rig)
 {
     adit_error err;
     rig->settings.watchdog_seconds = 60;
     rig->devices.count = 2;
     adit_watchdog *dog = test_calloc(1, sizeof *dog);
-    dog->board = adit_board_create(&(adit_setup){NULL, rig->settings, rig->devices}, &err);
+    dog->shared = adit_shared_create(&(adit_setup){NULL, rig->settings, rig->devices}, &err);
     return dog;
 }
 
@@ -163,37 +163,37 @@ static void pass(adit_watchdog *dog, int seconds, uint64_t tests_passed)
     for (int i = 0; i < seconds; i++) {
         adit_orders orders = {0};
         adit_device_report report = {.tests_passed = tests_passed,
-                                     .lanes[0].beats = dog->watches[1].beats[0] + 1};
-        adit_board_exchange(dog->board, &orders, 0, &report);
+                                     .miners[0].beats = dog->watches[1].beats[0] + 1};
+        adit_shared_exchange(dog->shared, &orders, 0, &report);
         report.tests_passed = 1;
-        adit_board_exchange(dog->board, &orders, 1, &report);
+        adit_shared_exchange(dog->shared, &orders, 1, &report);
         assert_true(adit_watchdog_check(dog, 1, &err));
     }
 }
 
 static void a_card_that_never_starts_is_dropped_and_tried_again_later(void **state)
 {
-    adit_watchdog *dog = watch_board(*state);
+    adit_watchdog *dog = watch_shared_state(*state);
     pass(dog, 600, 0);
     assert_int_equal(adit_watchdog_state(dog, 0, ADIT_STARTING), ADIT_STARTING);
     pass(dog, 1, 0);
     assert_int_equal(adit_watchdog_state(dog, 0, ADIT_STARTING), ADIT_FAILED);
     assert_true(adit_watchdog_moving(dog, 15));
 
-    adit_board_release_device(dog->board, 0);
+    adit_shared_release_device(dog->shared, 0);
     pass(dog, 599, 0);
     assert_int_equal(dog->watches[0].restarts, 0);
     pass(dog, 1, 0);
     assert_int_equal(dog->watches[0].restarts, 1);
     pass(dog, 1, 1);
     assert_true(adit_watchdog_healthy(dog));
-    adit_board_abandon(dog->board);
+    adit_shared_abandon(dog->shared);
     test_free(dog);
 }
 
 static void a_stall_stops_the_pings_before_it_counts_as_a_hang(void **state)
 {
-    adit_watchdog *dog = watch_board(*state);
+    adit_watchdog *dog = watch_shared_state(*state);
     adit_error err;
     pass(dog, 2, 1);
     assert_true(adit_watchdog_check(dog, 14, &err));
@@ -203,22 +203,22 @@ static void a_stall_stops_the_pings_before_it_counts_as_a_hang(void **state)
     assert_int_equal(adit_watchdog_state(dog, 0, ADIT_MINING), ADIT_MINING);
     pass(dog, 1, 1);
     assert_true(adit_watchdog_moving(dog, 15) && adit_watchdog_healthy(dog));
-    adit_board_abandon(dog->board);
+    adit_shared_abandon(dog->shared);
     test_free(dog);
 }
 
 static void failures_far_apart_never_add_up(void **state)
 {
-    adit_watchdog *dog = watch_board(*state);
+    adit_watchdog *dog = watch_shared_state(*state);
     for (uint64_t turn = 1; turn <= 3 * ADIT_MAX_RESTARTS; turn++) {
         pass(dog, 700, turn);
-        adit_board_fail(dog->board, 0, &(adit_error){ADIT_E_DEVICE, "a hiccup"});
-        adit_board_release_device(dog->board, 0);
+        adit_shared_fail(dog->shared, 0, &(adit_error){ADIT_E_DEVICE, "a hiccup"});
+        adit_shared_release_device(dog->shared, 0);
         pass(dog, 3, turn);
         assert_int_equal(adit_watchdog_state(dog, 0, ADIT_STARTING), ADIT_RECOVERING);
         assert_int_equal(dog->watches[0].restarts, turn);
     }
-    adit_board_abandon(dog->board);
+    adit_shared_abandon(dog->shared);
     test_free(dog);
 }
 

@@ -172,16 +172,16 @@ static void launches_settle_on_their_time(void **state)
 {
     (void)state;
     const adit_device_info card = {.is_gpu = true, .units = 100};
-    adit_pace pace = {0};
-    uint32_t size = adit_pace_next(&pace, &card, 0.01);
+    adit_batch_size batch_size = {0};
+    uint32_t size = adit_batch_size_next(&batch_size, &card, 0.01);
     assert_int_equal(size, 25600);
     static const double rates[] = {1e9, 5e7, 1e3};
     static const uint32_t settled[] = {10000000, 500000, 25600};
     for (size_t i = 0; i < ADIT_COUNT(rates); i++) {
         for (int launches = 0; launches < 25; launches++) {
-            adit_pace_record(&pace, size, size / rates[i]);
-            assert_true(adit_pace_next(&pace, &card, 0.01) <= 4 * size);
-            size = adit_pace_next(&pace, &card, 0.01);
+            adit_batch_size_record(&batch_size, size, size / rates[i]);
+            assert_true(adit_batch_size_next(&batch_size, &card, 0.01) <= 4 * size);
+            size = adit_batch_size_next(&batch_size, &card, 0.01);
         }
         assert_in_range(size, settled[i] * 0.99, settled[i] * 1.01);
     }

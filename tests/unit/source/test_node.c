@@ -98,7 +98,7 @@ static void an_unanswered_block_counts_as_a_rejected_one_does(void **state)
 
 static void end_attempt(bench *b, bool sent)
 {
-    adit_node_note_answer(&b->node, sent, 0, b->node.lanes);
+    adit_node_note_answer(&b->node, sent, 0, b->node.channels);
 }
 
 static void no_win_waits_more_than_ten_minutes(void **state)

@@ -14,8 +14,8 @@ extern const adit_image adit_image_bench_probe;
 
 const adit_table *adit_bench_table_of(adit_pipeline *pipeline)
 {
-    const adit_store *store = adit_autolykos_store(adit_pipeline_searcher(pipeline));
-    return &store->tables[store->current];
+    const adit_table_cache *cache = adit_autolykos_table_cache(adit_pipeline_searcher(pipeline));
+    return &cache->tables[cache->current];
 }
 
 /* The CPU's form of probe.cl. Reads are announced well ahead, as the search announces its own. */
@@ -96,13 +96,13 @@ bool adit_bench_table(double *ceiling, const adit_trial *trial, adit_pipeline *p
     const adit_table *table = adit_bench_table_of(pipeline);
     const adit_layout *layout = &table->layout;
     const bool bare = layout->strategy == ADIT_STRATEGY_BARE;
-    const adit_store *store = adit_autolykos_store(adit_pipeline_searcher(pipeline));
-    if (bare ? !adit_builder_measure(store->builder, ceiling, 0.1, err)
+    const adit_table_cache *cache = adit_autolykos_table_cache(adit_pipeline_searcher(pipeline));
+    if (bare ? !adit_builder_measure(cache->builder, ceiling, 0.1, err)
              : !probe_reads(ceiling, trial, table, err))
         return false;
 
-    if (bare) { /* where the store has timed the device, it has also logged that estimate */
-        seconds = layout->rows / (store->rows_per_second > 0 ? store->rows_per_second : *ceiling);
+    if (bare) { /* where the table cache has timed the device, it has also logged that estimate */
+        seconds = layout->rows / (cache->rows_per_second > 0 ? cache->rows_per_second : *ceiling);
         adit_trial_say(
             trial, "  table    none; the %" PRIu32 " rows of height %" PRIu32 " would take %.0f s",
             layout->rows, table->height, seconds);

@@ -109,7 +109,7 @@ static void fail(adit_ergo_node *node, const adit_http_reply *reply, const adit_
                   "cannot follow blocks into its chain; let /blocks through to the node: %s",
                   err->message);
     node->said_no_chain |= final;
-    base->lanes[ADIT_ERGO_CHAIN].due = adit_now() + retry_period;
+    base->channels[ADIT_ERGO_CHAIN].due = adit_now() + retry_period;
     if (!final)
         return;
     adit_ergo_chain_announce(node, true);
@@ -131,8 +131,8 @@ static void on_header(adit_node *base, const adit_http_reply *reply)
 
 static void ask(adit_ergo_node *node, void (*done)(adit_node *, const adit_http_reply *))
 {
-    adit_node_lane_ask(&node->base.lanes[ADIT_ERGO_CHAIN], (adit_http_request){.path = node->path},
-                       done);
+    adit_node_channel_ask(&node->base.channels[ADIT_ERGO_CHAIN],
+                          (adit_http_request){.path = node->path}, done);
 }
 
 static void on_ids(adit_node *base, const adit_http_reply *reply)
@@ -179,7 +179,7 @@ static bool is_due(adit_ergo_node *node, const adit_ergo_posted *posted)
 void adit_ergo_chain_step(adit_ergo_node *node)
 {
     adit_ergo_chain_announce(node, false);
-    if (!adit_node_lane_ready(&node->base.lanes[ADIT_ERGO_CHAIN]))
+    if (!adit_node_channel_ready(&node->base.channels[ADIT_ERGO_CHAIN]))
         return;
     for (size_t i = node->posted_count; i-- > 0;) {
         const adit_ergo_posted *posted = &node->posted[i];

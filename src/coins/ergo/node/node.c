@@ -51,16 +51,16 @@ static bool read_candidate(adit_ergo_node *node, const adit_http_reply *reply, a
 
 static void note_candidate(adit_ergo_node *node, double asked, bool knocked)
 {
-    adit_node_lane *lane = &node->base.lanes[ADIT_ERGO_CANDIDATES];
-    if (lane->complained > 0)
+    adit_node_channel *channel = &node->base.channels[ADIT_ERGO_CANDIDATES];
+    if (channel->complained > 0)
         node->vetted = false;
-    if (lane->complained > 0 || node->interrupted)
+    if (channel->complained > 0 || node->interrupted)
         adit_ergo_survey_since(node, adit_now());
     if (!node->vetted && node->unvetted_since == 0)
         node->unvetted_since = adit_now();
     node->interrupted = node->undiagnosed = false;
     node->symptom = ADIT_ERGO_OTHER;
-    adit_node_lane_well(lane, candidate_period);
+    adit_node_channel_well(channel, candidate_period);
     if (asked < node->base.last_answer)
         return;
     if (node->watched_since == 0)
@@ -84,7 +84,7 @@ static void on_candidate(adit_node *base, const adit_http_reply *reply)
     if (reply->status == 0 && node->survey.has_info) /* what comes back may be another node */
         node->vetted = false;
     if (read_candidate(node, reply, &node->ailment))
-        note_candidate(node, base->lanes[ADIT_ERGO_CANDIDATES].asked, node->knocking);
+        note_candidate(node, base->channels[ADIT_ERGO_CANDIDATES].asked, node->knocking);
     else
         note_ailment(node, adit_ergo_symptom_of(reply));
 }
@@ -92,11 +92,11 @@ static void on_candidate(adit_node *base, const adit_http_reply *reply)
 static void on_second_try(adit_node *base, const adit_http_reply *reply)
 {
     adit_ergo_node *node = (adit_ergo_node *)base;
-    adit_node_lane *first = &base->lanes[ADIT_ERGO_CANDIDATES];
-    adit_node_lane *second = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    adit_node_channel *first = &base->channels[ADIT_ERGO_CANDIDATES];
+    adit_node_channel *second = &base->channels[ADIT_ERGO_SOLUTIONS];
     adit_error ignored;
     second->due = adit_now() + candidate_period;
-    if (first->busy && reply->status == 200 && adit_node_lane_abandon(first) &&
+    if (first->busy && reply->status == 200 && adit_node_channel_abandon(first) &&
         read_candidate(node, reply, &ignored))
         note_candidate(node, second->asked, true);
 }
@@ -114,16 +114,16 @@ static void report_ailment(adit_ergo_node *node)
     if (cause)
         adit_error_set(&node->ailment, ADIT_E_PROTOCOL, "%s", cause);
     node->undiagnosed = false;
-    adit_node_lane_trouble(&node->base.lanes[ADIT_ERGO_CANDIDATES], &node->ailment);
+    adit_node_channel_trouble(&node->base.channels[ADIT_ERGO_CANDIDATES], &node->ailment);
 }
 
 /* To knock is to ask on a new connection, as a win must go. That shows that one can be made, by a
  * request that may be dropped and repeated at will. */
-static void ask(adit_node_lane *lane, bool knock,
+static void ask(adit_node_channel *channel, bool knock,
                 void (*done)(adit_node *, const adit_http_reply *))
 {
-    adit_node_lane_ask(lane, (adit_http_request){.path = "/mining/candidate", .only_once = knock},
-                       done);
+    adit_node_channel_ask(
+        channel, (adit_http_request){.path = "/mining/candidate", .only_once = knock}, done);
 }
 
 /* A win is posted as a candidate arrives, so while one waits there is no backing off. A connection
@@ -131,16 +131,16 @@ static void ask(adit_node_lane *lane, bool knock,
 static void hurry(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
-    adit_node_lane *first = &base->lanes[ADIT_ERGO_CANDIDATES];
-    adit_node_lane *second = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    adit_node_channel *first = &base->channels[ADIT_ERGO_CANDIDATES];
+    adit_node_channel *second = &base->channels[ADIT_ERGO_SOLUTIONS];
     const double now = adit_now();
     const bool news = !node->knocking && !node->interrupted;
     first->due = fmin(first->due, news ? now : first->asked + candidate_period);
     if (!first->busy || now - first->asked < stall)
         return;
     if (second->busy && now - second->asked >= stall)
-        adit_node_lane_abandon(second);
-    if (adit_node_lane_ready(second))
+        adit_node_channel_abandon(second);
+    if (adit_node_channel_ready(second))
         ask(second, true, on_second_try);
 }
 
@@ -157,9 +157,9 @@ static void step(adit_node *base)
     adit_ergo_submit_step(node);
     if (adit_node_win_waits(base))
         hurry(node);
-    if (!node->undiagnosed && adit_node_lane_ready(&base->lanes[ADIT_ERGO_CANDIDATES])) {
+    if (!node->undiagnosed && adit_node_channel_ready(&base->channels[ADIT_ERGO_CANDIDATES])) {
         node->knocking = adit_node_win_waits(base);
-        ask(&base->lanes[ADIT_ERGO_CANDIDATES], node->knocking, on_candidate);
+        ask(&base->channels[ADIT_ERGO_CANDIDATES], node->knocking, on_candidate);
     }
     adit_ergo_survey_step(node);
     adit_ergo_chain_step(node);

@@ -1,4 +1,4 @@
-/* What the parts of the source for an Ergo node share. Each has a lane, and a step of its own:
+/* What the parts of the source for an Ergo node share. Each has a channel, and a step of its own:
  *
  *   ergo_node.c         reads candidates, and offers them as jobs
  *   ergo_node_survey.c  learns the node's network, whom it pays, and what ails it

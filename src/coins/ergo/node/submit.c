@@ -64,7 +64,7 @@ static void reopen_height(adit_ergo_node *node)
 {
     if (node->won_height == 0 || node->won_height != node->candidate.height ||
         node->changed < node->won_at ||
-        node->base.lanes[ADIT_ERGO_CANDIDATES].vouched - node->changed < longest_apply)
+        node->base.channels[ADIT_ERGO_CANDIDATES].vouched - node->changed < longest_apply)
         return;
     node->won_height = 0;
     adit_job_release(node->previous);
@@ -83,7 +83,7 @@ static void begin_doubt(adit_ergo_node *node, adit_verdict presumed, adit_ergo_s
 static void on_answer(adit_node *base, const adit_http_reply *reply)
 {
     adit_ergo_node *node = (adit_ergo_node *)base;
-    adit_node_lane *candidates = &base->lanes[ADIT_ERGO_CANDIDATES];
+    adit_node_channel *candidates = &base->channels[ADIT_ERGO_CANDIDATES];
     adit_node_note_answer(base, reply->sent, reply->status ? reply->seconds : 0, candidates);
     const adit_ergo_verdict got = adit_ergo_read_verdict(reply, &base->complaint);
     const adit_ergo_symptom symptom = adit_ergo_symptom_of(reply);
@@ -123,7 +123,7 @@ static void drop_dead_wins(adit_ergo_node *node)
 void adit_ergo_post_win(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
-    adit_node_lane *lane = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    adit_node_channel *channel = &base->channels[ADIT_ERGO_SOLUTIONS];
     drop_dead_wins(node);
     if (!adit_node_win_waits(base))
         return;
@@ -133,13 +133,13 @@ void adit_ergo_post_win(adit_ergo_node *node)
         adit_ergo_survey_since(node, node->changed);
         return;
     }
-    if (lane->busy && !adit_node_lane_abandon(lane)) /* a second try for a candidate */
+    if (channel->busy && !adit_node_channel_abandon(channel)) /* a second try for a candidate */
         return;
     char json[32];
     snprintf(json, sizeof json, "{\"n\":\"%016" PRIx64 "\"}", base->wins[0].solution.nonce);
     base->sending = true;
-    adit_node_lane_ask(
-        lane, (adit_http_request){.path = "/mining/solution", .json = json, .only_once = true},
+    adit_node_channel_ask(
+        channel, (adit_http_request){.path = "/mining/solution", .json = json, .only_once = true},
         on_answer);
 }
 
@@ -147,11 +147,11 @@ void adit_ergo_post_win(adit_ergo_node *node)
 static void recall_if_late(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
-    adit_node_lane *lane = &base->lanes[ADIT_ERGO_SOLUTIONS];
+    adit_node_channel *channel = &base->channels[ADIT_ERGO_SOLUTIONS];
     if (is_alive(node, base->wins[0].solution.job) || node->said_no_chain ||
-        adit_now() - lane->asked < slow_delivery || !adit_node_lane_abandon(lane))
+        adit_now() - channel->asked < slow_delivery || !adit_node_channel_abandon(channel))
         return;
-    adit_node_note_answer(base, true, 0, &base->lanes[ADIT_ERGO_CANDIDATES]);
+    adit_node_note_answer(base, true, 0, &base->channels[ADIT_ERGO_CANDIDATES]);
     adit_error_set(&base->complaint, ADIT_E_PROTOCOL, "the node moved on without an answer");
     begin_doubt(node, ADIT_UNANSWERED, ADIT_ERGO_OTHER);
 }
@@ -177,7 +177,7 @@ static void settle_doubt(adit_ergo_node *node)
 {
     const adit_ergo_posted *posted = adit_ergo_chain_find(node, &node->base.wins[0].solution);
     const double patience = node->answer == ADIT_ERGO_OTHER ? longest_intake : longest_apply;
-    const double watched = node->base.lanes[ADIT_ERGO_CANDIDATES].vouched - node->watched_since;
+    const double watched = node->base.channels[ADIT_ERGO_CANDIDATES].vouched - node->watched_since;
     const bool moved = node->base.wins[0].solution.job->height < node->candidate.height;
     if (posted && posted->taken > 0)
         accept_win(node);

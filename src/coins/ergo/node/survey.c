@@ -91,11 +91,11 @@ static void end_survey(adit_ergo_node *node)
     const bool watch = node->base.unfit || node->interrupted;
     node->survey = node->next_survey;
     node->surveyed = node->survey_began;
-    adit_node_lane *lane = &node->base.lanes[ADIT_ERGO_SURVEY];
-    if (lane->due > 0) /* or another was called for meanwhile */
-        lane->due = adit_now() + (node->unvetted_since > 0 ? urgent_period
-                                  : watch || !node->vetted ? watchful_period
-                                                           : period);
+    adit_node_channel *channel = &node->base.channels[ADIT_ERGO_SURVEY];
+    if (channel->due > 0) /* or another was called for meanwhile */
+        channel->due = adit_now() + (node->unvetted_since > 0 ? urgent_period
+                                     : watch || !node->vetted ? watchful_period
+                                                              : period);
 }
 
 /* A refusal that asking again will not change. */
@@ -160,8 +160,8 @@ static void on_info(adit_node *base, const adit_http_reply *reply)
         return;
     const bool unknown = !node->vetted && (reply->status != 0 || node->unvetted_since > 0);
     if (unknown || node->symptom != ADIT_ERGO_OTHER)
-        adit_node_lane_ask(&base->lanes[ADIT_ERGO_SURVEY],
-                           (adit_http_request){.path = "/mining/rewardAddress"}, on_payee);
+        adit_node_channel_ask(&base->channels[ADIT_ERGO_SURVEY],
+                              (adit_http_request){.path = "/mining/rewardAddress"}, on_payee);
     else
         end_survey(node);
 }
@@ -169,16 +169,16 @@ static void on_info(adit_node *base, const adit_http_reply *reply)
 void adit_ergo_survey_since(adit_ergo_node *node, double time)
 {
     if (node->survey_began < time)
-        node->base.lanes[ADIT_ERGO_SURVEY].due = 0;
+        node->base.channels[ADIT_ERGO_SURVEY].due = 0;
 }
 
 void adit_ergo_survey_step(adit_ergo_node *node)
 {
-    adit_node_lane *lane = &node->base.lanes[ADIT_ERGO_SURVEY];
+    adit_node_channel *channel = &node->base.channels[ADIT_ERGO_SURVEY];
     if (node->unvetted_since > 0)
         adit_ergo_survey_since(node, node->unvetted_since);
-    if (!adit_node_lane_ready(lane))
+    if (!adit_node_channel_ready(channel))
         return;
-    lane->due = node->survey_began = adit_now();
-    adit_node_lane_ask(lane, (adit_http_request){.path = "/info"}, on_info);
+    channel->due = node->survey_began = adit_now();
+    adit_node_channel_ask(channel, (adit_http_request){.path = "/info"}, on_info);
 }

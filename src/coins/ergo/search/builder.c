@@ -27,7 +27,7 @@ struct adit_builder {
     adit_queue *queue;
     slice slices[IN_FLIGHT];
     uint64_t queued, collected;
-    adit_pace pace[2]; /* by `gentle` */
+    adit_batch_size batch_size[2]; /* by `gentle` */
 };
 
 adit_builder *adit_builder_open(adit_device *dev, adit_kernel *kernel, adit_error *err)
@@ -75,7 +75,7 @@ bool adit_builder_collect(adit_builder *builder, uint64_t *steps, adit_error *er
             break;
         if (!adit_marker_seconds(builder->dev, &seconds, s->start, s->end, err))
             return false;
-        adit_pace_record(&builder->pace[s->gentle], s->count, seconds);
+        adit_batch_size_record(&builder->batch_size[s->gentle], s->count, seconds);
         s->table->built += s->count;
         builder->collected++;
         ++*steps;
@@ -99,7 +99,7 @@ bool adit_builder_advance(adit_builder *builder, adit_table *table, bool gentle,
     const uint32_t part = table->queued >> layout->part_shift;
     const uint64_t part_end =
         adit_min((uint64_t)(part + 1) << layout->part_shift, layout->resident);
-    uint64_t count = adit_pace_next(&builder->pace[gentle], info, SLICE_SECONDS);
+    uint64_t count = adit_batch_size_next(&builder->batch_size[gentle], info, SLICE_SECONDS);
     uint64_t threads = count;
     if (gentle && info->api != ADIT_CPU) {
         threads = adit_round_up((uint64_t)info->units * GENTLE_THREADS_PER_UNIT, GROUP);
@@ -129,17 +129,18 @@ bool adit_builder_measure(adit_builder *builder, double *rows_per_second, double
     adit_buffer *scratch =
         adit_buffer_create(builder->dev, UINT64_C(32) * SAMPLE_ROWS, ADIT_ON_DEVICE, err);
     bool ok = scratch != NULL;
-    adit_pace pace = {0};
+    adit_batch_size batch_size = {0};
     *rows_per_second = 0;
     for (int run = 0; ok && run < 8; run++) { /* the first ones warm the device up, and grow */
-        const uint32_t count = adit_pace_next(&pace, adit_device_describe(builder->dev), seconds);
+        const uint32_t count =
+            adit_batch_size_next(&batch_size, adit_device_describe(builder->dev), seconds);
         const adit_build_params params = {.count = (uint32_t)adit_min(count, SAMPLE_ROWS),
                                           .row_size = 32};
         const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(scratch)};
         const adit_launch launch = launch_of(builder, args, params.count);
         double taken = 0;
         ok = adit_queue_run(builder->dev, builder->queue, &launch, &taken, err);
-        adit_pace_record(&pace, params.count, taken);
+        adit_batch_size_record(&batch_size, params.count, taken);
         *rows_per_second = fmax(*rows_per_second, params.count / fmax(taken, 1e-6));
     }
     adit_buffer_release(builder->dev, scratch);

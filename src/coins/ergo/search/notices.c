@@ -10,9 +10,9 @@ enum {
     BLOCKS_A_DAY = 720
 };
 
-static const char *label(const adit_store *store)
+static const char *label(const adit_table_cache *cache)
 {
-    return adit_device_describe(store->dev)->label;
+    return adit_device_describe(cache->dev)->label;
 }
 
 static uint64_t whole_mib(uint32_t rows)
@@ -20,18 +20,18 @@ static uint64_t whole_mib(uint32_t rows)
     return adit_div_up(UINT64_C(32) * rows, ADIT_MIB);
 }
 
-static bool is_real(const adit_store *store)
+static bool is_real(const adit_table_cache *cache)
 {
-    return store->rows == adit_autolykos_rows(store->height);
+    return cache->rows == adit_autolykos_rows(cache->height);
 }
 
-static bool is_news(adit_store *store, const adit_layout *layout)
+static bool is_news(adit_table_cache *cache, const adit_layout *layout)
 {
-    const adit_layout *told = &store->told_layout;
-    if (!is_real(store) || (told->rows == layout->rows && told->strategy == layout->strategy &&
+    const adit_layout *told = &cache->told_layout;
+    if (!is_real(cache) || (told->rows == layout->rows && told->strategy == layout->strategy &&
                             fabs(told->rate - layout->rate) < 0.1 * told->rate))
         return false;
-    store->told_layout = *layout;
+    cache->told_layout = *layout;
     return true;
 }
 
@@ -53,68 +53,68 @@ static void describe_shortfall(char *text, size_t size, const adit_layout *layou
                  kept, packing, layout->max_missing);
 }
 
-void adit_notice_layout(adit_store *store, const adit_layout *layout, adit_table_room room)
+void adit_notice_layout(adit_table_cache *cache, const adit_layout *layout, adit_table_room room)
 {
-    if (!is_news(store, layout))
+    if (!is_news(cache, layout))
         return;
     if (layout->strategy == ADIT_STRATEGY_WHOLE) {
-        adit_log_line(store->options.log, ADIT_LOG_INFO,
-                      "%s: the table has %" PRIu32 " rows, %" PRIu64 " MiB", label(store),
+        adit_log_line(cache->options.log, ADIT_LOG_INFO,
+                      "%s: the table has %" PRIu32 " rows, %" PRIu64 " MiB", label(cache),
                       layout->rows, whole_mib(layout->rows));
         return;
     }
-    const bool limited = room.bytes > 0 && room.bytes == store->options.table_limit;
+    const bool limited = room.bytes > 0 && room.bytes == cache->options.table_limit;
     const uint64_t usable = adit_min(room.bytes, room.largest_buffer * ADIT_TABLE_PARTS);
     char plan[160];
     describe_shortfall(plan, sizeof plan, layout);
-    adit_log_line(store->options.log, ADIT_LOG_WARNING,
+    adit_log_line(cache->options.log, ADIT_LOG_WARNING,
                   "%s: the table needs %" PRIu64 " MiB and %" PRIu64 " MiB is %s: %s, at roughly "
                   "%.2g%% of the full rate; %s",
-                  label(store), whole_mib(layout->rows), usable / ADIT_MIB,
+                  label(cache), whole_mib(layout->rows), usable / ADIT_MIB,
                   limited ? "allowed" : "free", plan, fmin(100 * layout->rate, 99),
                   limited ? "raise --table-limit for more"
                           : "close other programs on this device for more");
 }
 
-void adit_notice_too_slow(adit_store *store, const adit_layout *layout, double build_seconds)
+void adit_notice_too_slow(adit_table_cache *cache, const adit_layout *layout, double build_seconds)
 {
-    if (is_news(store, layout))
-        adit_log_line(store->options.log, ADIT_LOG_INFO,
+    if (is_news(cache, layout))
+        adit_log_line(cache->options.log, ADIT_LOG_INFO,
                       "%s: searching without a table, which would take %.0f s to build for each "
                       "block of about 120 s",
-                      label(store), build_seconds);
+                      label(cache), build_seconds);
 }
 
-void adit_notice_no_spare(adit_store *store, uint32_t rows, adit_table_room room)
+void adit_notice_no_spare(adit_table_cache *cache, uint32_t rows, adit_table_room room)
 {
-    if (store->told_no_spare_rows == rows)
+    if (cache->told_no_spare_rows == rows)
         return;
-    store->told_no_spare_rows = rows;
-    adit_log_line(store->options.log, ADIT_LOG_INFO,
+    cache->told_no_spare_rows = rows;
+    adit_log_line(cache->options.log, ADIT_LOG_INFO,
                   "%s: a second table needs %" PRIu64 " MiB and there is room for %" PRIu64
                   " MiB, so the search pauses while each block's table is built",
-                  label(store), whole_mib(rows), room.bytes / ADIT_MIB);
+                  label(cache), whole_mib(rows), room.bytes / ADIT_MIB);
 }
 
-void adit_notice_growth(adit_store *store)
+void adit_notice_growth(adit_table_cache *cache)
 {
-    const uint64_t step = adit_round_up((uint64_t)store->height + 1, ADIT_AUTOLYKOS_STEP);
-    const adit_layout *layout = &store->tables[store->current].layout;
-    if (layout->strategy != ADIT_STRATEGY_WHOLE || !is_real(store) || step > UINT32_MAX ||
-        (store->told_growth_height &&
-         store->height / BLOCKS_A_DAY == store->told_growth_height / BLOCKS_A_DAY))
+    const uint64_t step = adit_round_up((uint64_t)cache->height + 1, ADIT_AUTOLYKOS_STEP);
+    const adit_layout *layout = &cache->tables[cache->current].layout;
+    if (layout->strategy != ADIT_STRATEGY_WHOLE || !is_real(cache) || step > UINT32_MAX ||
+        (cache->told_growth_height &&
+         cache->height / BLOCKS_A_DAY == cache->told_growth_height / BLOCKS_A_DAY))
         return;
-    store->told_growth_height = store->height;
+    cache->told_growth_height = cache->height;
 
     const uint32_t rows = adit_autolykos_rows((uint32_t)step);
-    const adit_table_room room = adit_store_room(store, 0);
+    const adit_table_room room = adit_table_cache_room(cache, 0);
     const adit_layout then = adit_layout_plan(rows, room);
-    const uint64_t days = adit_div_up(step - store->height, BLOCKS_A_DAY);
+    const uint64_t days = adit_div_up(step - cache->height, BLOCKS_A_DAY);
     if (rows > layout->rows && then.strategy != ADIT_STRATEGY_WHOLE)
-        adit_log_line(store->options.log, ADIT_LOG_WARNING,
+        adit_log_line(cache->options.log, ADIT_LOG_WARNING,
                       "%s: at height %" PRIu64 ", in about %" PRIu64 " day%s, the table grows to "
                       "%" PRIu64 " MiB and there is room for %" PRIu64 " MiB; mining will go on, "
                       "at roughly %.2g%% of today's rate",
-                      label(store), step, days, days == 1 ? "" : "s", whole_mib(rows),
+                      label(cache), step, days, days == 1 ? "" : "s", whole_mib(rows),
                       room.bytes / ADIT_MIB, fmin(100 * then.rate, 99));
 }

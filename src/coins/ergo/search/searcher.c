@@ -37,7 +37,7 @@ typedef struct autolykos_searcher {
     adit_simd simd; /* portable on anything but the CPU */
     loaded build;
     loaded search[ADIT_COUNT(strategies)][2]; /* whole or split; each loaded when first needed */
-    adit_store store;
+    adit_table_cache cache;
     uint32_t group_size; /* 0 for the strategy's own */
 } autolykos_searcher;
 
@@ -76,10 +76,10 @@ adit_searcher *adit_autolykos_open(adit_device *dev, const adit_search_options *
     if (!s)
         return NULL;
     s->dev = dev;
-    s->store = (adit_store){.dev = dev, .options = *options};
+    s->cache = (adit_table_cache){.dev = dev, .options = *options};
     if (choose_kernel(&s->simd, adit_device_describe(dev), options->kernel, err) &&
         load(s, &s->build, &adit_image_autolykos_build, "build", NULL, err) &&
-        (s->store.builder = adit_builder_open(dev, s->build.kernel, err)))
+        (s->cache.builder = adit_builder_open(dev, s->build.kernel, err)))
         return (adit_searcher *)s;
     adit_autolykos_close((adit_searcher *)s);
     return NULL;
@@ -88,7 +88,7 @@ adit_searcher *adit_autolykos_open(adit_device *dev, const adit_search_options *
 void adit_autolykos_close(adit_searcher *searcher)
 {
     autolykos_searcher *s = (autolykos_searcher *)searcher;
-    adit_store_close(&s->store);
+    adit_table_cache_close(&s->cache);
     adit_program_release(s->dev, s->build.program);
     for (size_t i = 0; i < ADIT_COUNT(strategies); i++)
         for (size_t split = 0; split < 2; split++)
@@ -101,9 +101,9 @@ const char *adit_autolykos_kernel_in_use(const adit_searcher *searcher)
     return adit_simd_name(((const autolykos_searcher *)searcher)->simd);
 }
 
-const adit_store *adit_autolykos_store(const adit_searcher *searcher)
+const adit_table_cache *adit_autolykos_table_cache(const adit_searcher *searcher)
 {
-    return &((const autolykos_searcher *)searcher)->store;
+    return &((const autolykos_searcher *)searcher)->cache;
 }
 
 void adit_autolykos_set_group(adit_searcher *searcher, uint32_t group_size)
@@ -118,7 +118,7 @@ static loaded *search_for(autolykos_searcher *s, const adit_table *table)
 
 static const adit_image *image_for(const autolykos_searcher *s, adit_strategy strategy)
 {
-    const bool compact = strategy == ADIT_STRATEGY_WHOLE && s->store.options.leave_room &&
+    const bool compact = strategy == ADIT_STRATEGY_WHOLE && s->cache.options.leave_room &&
                          adit_device_describe(s->dev)->api == ADIT_CUDA;
     return compact ? &adit_image_autolykos_compact : strategies[strategy].image;
 }
@@ -127,11 +127,11 @@ bool adit_autolykos_prepare(adit_searcher *searcher, adit_readiness *readiness, 
                             bool busy, adit_error *err)
 {
     autolykos_searcher *s = (autolykos_searcher *)searcher;
-    if (!adit_store_prepare(&s->store, readiness, job->work, busy, err))
+    if (!adit_table_cache_prepare(&s->cache, readiness, job->work, busy, err))
         return false;
     if (!readiness->ready)
         return true;
-    const adit_table *table = adit_store_find(&s->store, job->work);
+    const adit_table *table = adit_table_cache_find(&s->cache, job->work);
     const adit_strategy strategy = table->layout.strategy;
     return load(s, search_for(s, table), image_for(s, strategy), strategies[strategy].kernel,
                 adit_table_is_split(table) ? ADIT_SPLIT_OPTION : NULL, err);
@@ -151,7 +151,7 @@ bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buff
                            const adit_batch *batch, adit_error *err)
 {
     autolykos_searcher *s = (autolykos_searcher *)searcher;
-    const adit_table *table = adit_store_find(&s->store, batch->job->work);
+    const adit_table *table = adit_table_cache_find(&s->cache, batch->job->work);
     if (!table)
         return adit_fail(err, ADIT_E_DEVICE, "a search was started before its table was ready");
 
@@ -173,7 +173,8 @@ bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buff
 
 bool adit_autolykos_evaluates(const adit_searcher *searcher, const adit_job *job, uint64_t nonce)
 {
-    const adit_layout *layout = &adit_store_find(adit_autolykos_store(searcher), job->work)->layout;
+    const adit_layout *layout =
+        &adit_table_cache_find(adit_autolykos_table_cache(searcher), job->work)->layout;
     if (layout->strategy == ADIT_STRATEGY_BARE || layout->resident == layout->rows)
         return true;
     uint32_t indexes[ADIT_AUTOLYKOS_READS], missing = 0;

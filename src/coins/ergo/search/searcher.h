@@ -16,7 +16,7 @@ bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buff
 bool adit_autolykos_evaluates(const adit_searcher *searcher, const adit_job *job, uint64_t nonce);
 
 /* For benchmarks: the very memory that the search reads, and another group size (0 for its own). */
-const adit_store *adit_autolykos_store(const adit_searcher *searcher);
+const adit_table_cache *adit_autolykos_table_cache(const adit_searcher *searcher);
 void adit_autolykos_set_group(adit_searcher *searcher, uint32_t group_size);
 
 #endif

@@ -6,7 +6,7 @@
 #include "coins/ergo/search/builder.h"
 
 /* Start with the first three members set and the rest zero. */
-typedef struct adit_store {
+typedef struct adit_table_cache {
     adit_device *dev;
     adit_builder *builder;
     adit_search_options options;
@@ -25,19 +25,20 @@ typedef struct adit_store {
     /* What the owner has been told, so that it is said again only when it changes. */
     adit_layout told_layout;
     uint32_t told_no_spare_rows, told_growth_height;
-} adit_store;
+} adit_table_cache;
 
 /* Closes the builder and releases the tables. */
-void adit_store_close(adit_store *store);
+void adit_table_cache_close(adit_table_cache *cache);
 
 /* adit_algorithm.prepare. */
-bool adit_store_prepare(adit_store *store, adit_readiness *readiness,
-                        const adit_autolykos_work *work, bool busy, adit_error *err);
+bool adit_table_cache_prepare(adit_table_cache *cache, adit_readiness *readiness,
+                              const adit_autolykos_work *work, bool busy, adit_error *err);
 
-/* The room for a table, if the store held only `beside` bytes of others. */
-adit_table_room adit_store_room(const adit_store *store, uint64_t beside);
+/* The room for a table, if the table cache held only `beside` bytes of others. */
+adit_table_room adit_table_cache_room(const adit_table_cache *cache, uint64_t beside);
 
 /* The finished table for this work, or NULL. */
-const adit_table *adit_store_find(const adit_store *store, const adit_autolykos_work *work);
+const adit_table *adit_table_cache_find(const adit_table_cache *cache,
+                                        const adit_autolykos_work *work);
 
 #endif

@@ -6,11 +6,11 @@
 
 #include "base/text.h"
 
-adit_neptune_lane adit_neptune_lane_of(adit_neptune_topic topic)
+adit_neptune_channel adit_neptune_channel_of(adit_neptune_topic topic)
 {
-    return topic == ADIT_ASK_SUBMIT     ? ADIT_LANE_BLOCKS
-           : topic == ADIT_ASK_TEMPLATE ? ADIT_LANE_TEMPLATES
-                                        : ADIT_LANE_CHAIN;
+    return topic == ADIT_ASK_SUBMIT     ? ADIT_CHANNEL_BLOCKS
+           : topic == ADIT_ASK_TEMPLATE ? ADIT_CHANNEL_TEMPLATES
+                                        : ADIT_CHANNEL_CHAIN;
 }
 
 void adit_neptune_payee_clear(adit_neptune_payee *payee)

@@ -15,15 +15,15 @@ typedef enum adit_neptune_topic {
     ADIT_TOPICS
 } adit_neptune_topic;
 
-/* A link carries one query at a time in each of three lanes. */
-typedef enum adit_neptune_lane {
-    ADIT_LANE_CHAIN,
-    ADIT_LANE_TEMPLATES,
-    ADIT_LANE_BLOCKS,
-    ADIT_NEPTUNE_LANES
-} adit_neptune_lane;
+/* A link carries one query at a time in each of three channels. */
+typedef enum adit_neptune_channel {
+    ADIT_CHANNEL_CHAIN,
+    ADIT_CHANNEL_TEMPLATES,
+    ADIT_CHANNEL_BLOCKS,
+    ADIT_NEPTUNE_CHANNELS
+} adit_neptune_channel;
 
-adit_neptune_lane adit_neptune_lane_of(adit_neptune_topic topic);
+adit_neptune_channel adit_neptune_channel_of(adit_neptune_topic topic);
 
 typedef enum adit_rpc_outcome {
     ADIT_RPC_RESULT,          /* to a submission: the node has queued the block */

@@ -85,8 +85,8 @@ static void judge_network(neptune_node *node, const adit_neptune_network *networ
 static void on_chain(void *context, const adit_neptune_answer *answer)
 {
     neptune_node *node = context;
-    adit_node_lane *lane = &node->base.lanes[ADIT_LANE_CHAIN];
-    if (!adit_node_lane_end(lane, answer->reached, answer->seconds))
+    adit_node_channel *channel = &node->base.channels[ADIT_CHANNEL_CHAIN];
+    if (!adit_node_channel_end(channel, answer->reached, answer->seconds))
         return;
     const bool ok = answer->outcome == ADIT_RPC_RESULT;
     const uint64_t tips = node->chain.tips;
@@ -96,16 +96,16 @@ static void on_chain(void *context, const adit_neptune_answer *answer)
     if (node->chain.tips != tips) {
         node->tip_changed = adit_now();
         if (!template_is_current(node) && node->back_off == 0)
-            node->base.lanes[ADIT_LANE_TEMPLATES].due = 0;
+            node->base.channels[ADIT_CHANNEL_TEMPLATES].due = 0;
     }
     if (ok && node->topic == ADIT_ASK_TIP) {
         node->clock_ms = answer->date_ms;
         node->clock_read = adit_now();
         const bool hurry =
-            lane->asked < node->base.last_answer || !adit_neptune_chain_settled(&node->chain);
-        adit_node_lane_well(lane, hurry ? 0 : tip_period);
+            channel->asked < node->base.last_answer || !adit_neptune_chain_settled(&node->chain);
+        adit_node_channel_well(channel, hurry ? 0 : tip_period);
     } else if (node->topic == ADIT_ASK_TIP || answer->outcome == ADIT_RPC_NO_ANSWER) {
-        adit_node_lane_trouble(lane, &answer->err);
+        adit_node_channel_trouble(channel, &answer->err);
     }
     adit_node_step(&node->base);
 }
@@ -136,7 +136,7 @@ static void adopt(neptune_node *node, const adit_neptune_template *template)
     adit_neptune_template_set(&node->template, template);
     drop_job(node);
     if (!template_is_current(node))
-        node->base.lanes[ADIT_LANE_CHAIN].due = 0;
+        node->base.channels[ADIT_CHANNEL_CHAIN].due = 0;
 }
 
 static double template_period(const neptune_node *node)
@@ -150,35 +150,35 @@ static double template_period(const neptune_node *node)
 /* An earlier proposal on the same tip is still mined meanwhile. */
 static void pass_over(neptune_node *node, const adit_error *err)
 {
-    adit_node_lane *lane = &node->base.lanes[ADIT_LANE_TEMPLATES];
+    adit_node_channel *channel = &node->base.channels[ADIT_CHANNEL_TEMPLATES];
     if (!template_is_current(node)) {
-        adit_node_lane_trouble(lane, err);
+        adit_node_channel_trouble(channel, err);
     } else {
         adit_node_say(&node->base, node->back_off > 0 ? ADIT_LOG_DEBUG : ADIT_LOG_WARNING, "%s",
                       err->message);
-        adit_node_lane_well(lane, 0);
+        adit_node_channel_well(channel, 0);
     }
     node->back_off =
         adit_node_period(&node->base, fmin(fmax(2 * node->back_off, 1), longest_back_off));
-    lane->due = adit_now() + node->back_off;
+    channel->due = adit_now() + node->back_off;
 }
 
 static void on_template(void *context, const adit_neptune_answer *answer)
 {
     neptune_node *node = context;
-    adit_node_lane *lane = &node->base.lanes[ADIT_LANE_TEMPLATES];
-    if (!adit_node_lane_end(lane, answer->reached, answer->seconds))
+    adit_node_channel *channel = &node->base.channels[ADIT_CHANNEL_TEMPLATES];
+    if (!adit_node_channel_end(channel, answer->reached, answer->seconds))
         return;
     if (answer->outcome == ADIT_RPC_RESULT) {
         node->back_off = 0;
         adopt(node, answer->template);
-        adit_node_lane_well(lane, adit_node_period(&node->base, template_period(node)));
+        adit_node_channel_well(channel, adit_node_period(&node->base, template_period(node)));
     } else if (answer->outcome == ADIT_RPC_INVALID_ADDRESS) {
         give_up(node, answer->err);
     } else if (answer->err.code == ADIT_E_WRONG) {
         pass_over(node, &answer->err);
     } else {
-        adit_node_lane_trouble(lane, &answer->err);
+        adit_node_channel_trouble(channel, &answer->err);
     }
     adit_node_step(&node->base);
 }
@@ -226,7 +226,7 @@ static const adit_job *current_job(neptune_node *node)
     adit_error err;
     drop_job(node);
     if (!(node->job = adit_neptune_template_job(node->template, &stamping, &err))) {
-        adit_node_lane_trouble(&node->base.lanes[ADIT_LANE_TEMPLATES], &err);
+        adit_node_channel_trouble(&node->base.channels[ADIT_CHANNEL_TEMPLATES], &err);
         adit_neptune_template_set(&node->template, NULL);
     }
     return node->job;
@@ -236,7 +236,7 @@ static const adit_job *current_job(neptune_node *node)
 static void watch_idleness(neptune_node *node)
 {
     adit_node *base = &node->base;
-    const adit_node_lane *templates = &base->lanes[ADIT_LANE_TEMPLATES];
+    const adit_node_channel *templates = &base->channels[ADIT_CHANNEL_TEMPLATES];
     if (template_is_current(node) || templates->troubled_since > 0) {
         node->idle_since = 0;
         base->unfit = NULL;
@@ -258,13 +258,13 @@ static void watch_idleness(neptune_node *node)
 
 static void ask_if_due(neptune_node *node, adit_neptune_query query)
 {
-    adit_node_lane *lane = &node->base.lanes[adit_neptune_lane_of(query.topic)];
-    if (!adit_node_lane_ready(lane))
+    adit_node_channel *channel = &node->base.channels[adit_neptune_channel_of(query.topic)];
+    if (!adit_node_channel_ready(channel))
         return;
     if (query.done == on_chain)
         node->topic = query.topic;
     query.context = node;
-    adit_node_lane_begin(lane);
+    adit_node_channel_begin(channel);
     node->link->ask(node->link, &query);
 }
 

@@ -1,5 +1,6 @@
 /* The link to a node's own port. The node allows five connections, its owner's wallet among them,
- * so every lane shares one. A query is a chain of calls, each chosen from what is known so far. */
+ * so every channel shares one. A query is a chain of calls, each chosen from what is known so far.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 
 typedef struct port_link port_link;
 
-typedef struct lane {
+typedef struct channel {
     port_link *owner;
     bool busy;
     adit_neptune_query query;
@@ -26,14 +27,14 @@ typedef struct lane {
     bool ready;
     adit_port_method method; /* of the call under way */
     uint64_t call;           /* its id; 0 if there is none */
-} lane;
+} channel;
 
 struct port_link {
     adit_neptune_link link;
     struct event_base *loop;
     const adit_url *url;
     const char *cookie_file; /* the owner's, or NULL */
-    lane lanes[ADIT_NEPTUNE_LANES];
+    channel channels[ADIT_NEPTUNE_CHANNELS];
     uint64_t calls, connections;
 
     adit_stream *stream;
@@ -48,7 +49,7 @@ struct port_link {
     uint8_t cookie[ADIT_COOKIE_BYTES];
 };
 
-static void finish(lane *its, adit_rpc_outcome outcome)
+static void finish(channel *its, adit_rpc_outcome outcome)
 {
     its->answer.outcome = outcome;
     its->call = 0;
@@ -56,7 +57,7 @@ static void finish(lane *its, adit_rpc_outcome outcome)
     event_active(its->ended, EV_TIMEOUT, 0);
 }
 
-static bool is_waiting(const lane *its)
+static bool is_waiting(const channel *its)
 {
     return its->busy && !its->ready;
 }
@@ -75,7 +76,7 @@ static void disconnect(port_link *self)
 static void lose(port_link *self, const char *why)
 {
     disconnect(self);
-    for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++) {
+    for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++) {
         if (is_waiting(its)) {
             adit_error_set(&its->answer.err, ADIT_E_SYSTEM, "%s", why);
             finish(its, ADIT_RPC_NO_ANSWER);
@@ -83,7 +84,7 @@ static void lose(port_link *self, const char *why)
     }
 }
 
-static void call(lane *its, adit_port_method method)
+static void call(channel *its, adit_port_method method)
 {
     port_link *self = its->owner;
     its->method = method;
@@ -95,7 +96,7 @@ static void call(lane *its, adit_port_method method)
         lose(self, "there is no memory for a request");
 }
 
-static adit_port_method first_method(const lane *its)
+static adit_port_method first_method(const channel *its)
 {
     const adit_neptune_payee *payee = its->query.payee;
     switch (its->query.topic) {
@@ -112,7 +113,7 @@ static adit_port_method first_method(const lane *its)
 }
 
 /* The cookie goes only to a peer that has answered as a node does. */
-static void advance(lane *its)
+static void advance(channel *its)
 {
     port_link *self = its->owner;
     const char *file = self->cookie_file ? self->cookie_file : self->hinted_file;
@@ -127,12 +128,12 @@ static void advance(lane *its)
         finish(its, ADIT_RPC_NO_ANSWER);
 }
 
-static void conclude(lane *its, bool ok)
+static void conclude(channel *its, bool ok)
 {
     finish(its, ok ? ADIT_RPC_RESULT : ADIT_RPC_REFUSED);
 }
 
-static void take_network(lane *its, adit_json_span value)
+static void take_network(channel *its, adit_json_span value)
 {
     port_link *self = its->owner;
     const bool ok =
@@ -145,7 +146,7 @@ static void take_network(lane *its, adit_json_span value)
         conclude(its, ok);
 }
 
-static void take_address(lane *its, adit_json_span value)
+static void take_address(channel *its, adit_json_span value)
 {
     adit_neptune_payee *payee = its->query.payee;
     if (adit_json_is(value, "null")) {
@@ -167,7 +168,7 @@ static void take_address(lane *its, adit_json_span value)
 }
 
 /* The puzzle is a kilobyte, and tells whether the block has to be fetched again. */
-static void take_puzzle(lane *its, adit_json_span value)
+static void take_puzzle(channel *its, adit_json_span value)
 {
     adit_neptune_payee *payee = its->query.payee;
     if (*value.text == 'n') {
@@ -184,7 +185,7 @@ static void take_puzzle(lane *its, adit_json_span value)
     }
 }
 
-static void take_result(lane *its, adit_json_span value)
+static void take_result(channel *its, adit_json_span value)
 {
     port_link *self = its->owner;
     adit_neptune_answer *answer = &its->answer;
@@ -224,7 +225,7 @@ static void take_reply(port_link *self, adit_json_span reply)
         lose(self, "its reply is not a Neptune node's; " WRONG_PORT);
         return;
     }
-    for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++) {
+    for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++) {
         if (its->call != id || !is_waiting(its))
             continue;
         adit_json_span value;
@@ -289,13 +290,13 @@ static void on_connected(void *context)
     port_link *self = context;
     self->connected = true;
     self->connections++;
-    for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++)
+    for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++)
         if (is_waiting(its))
             advance(its);
 }
 
 /* Hanging up makes the node drop its work for us, so not while it has a block to judge. */
-static void time_out(lane *its)
+static void time_out(channel *its)
 {
     port_link *self = its->owner;
     const bool greeted = *self->network != '\0';
@@ -303,14 +304,14 @@ static void time_out(lane *its)
                    greeted ? "if the node is only slow, raise --pool-timeout" : WRONG_PORT);
     its->answer.outcome = ADIT_RPC_NO_ANSWER;
     its->ready = true;
-    if (!self->lanes[ADIT_LANE_BLOCKS].busy)
+    if (!self->channels[ADIT_CHANNEL_BLOCKS].busy)
         lose(self, its->answer.err.message);
 }
 
 static void on_ended(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
-    lane *its = context;
+    channel *its = context;
     if (!its->ready)
         time_out(its);
     event_del(its->ended);
@@ -333,8 +334,8 @@ static bool dial(port_link *self, double seconds, adit_error *err)
 static void ask(adit_neptune_link *link, const adit_neptune_query *query)
 {
     port_link *self = (port_link *)link;
-    lane *its = &self->lanes[adit_neptune_lane_of(query->topic)];
-    *its = (lane){
+    channel *its = &self->channels[adit_neptune_channel_of(query->topic)];
+    *its = (channel){
         .owner = self, .busy = true, .query = *query, .asked = adit_now(), .ended = its->ended};
     const struct timeval timeout = adit_timeval(query->timeout);
     event_add(its->ended, &timeout);
@@ -348,7 +349,7 @@ static void close_link(adit_neptune_link *link)
 {
     port_link *self = (port_link *)link;
     disconnect(self);
-    for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++) {
+    for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++) {
         adit_neptune_template_release(its->answer.template);
         if (its->ended)
             event_free(its->ended);
@@ -366,7 +367,7 @@ adit_neptune_link *adit_neptune_port_link_open(struct event_base *loop, const ad
     self->loop = loop;
     self->url = url;
     self->cookie_file = endpoint->node_cookie;
-    for (lane *its = self->lanes; its < self->lanes + ADIT_NEPTUNE_LANES; its++) {
+    for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++) {
         if (!(its->ended = evtimer_new(loop, on_ended, its))) {
             close_link(&self->link);
             adit_error_set(err, ADIT_E_MEMORY, "there is no memory for a timer");

@@ -1,4 +1,4 @@
-/* The link to a JSON-RPC port, a node's or a relay's: one HTTP connection for each lane. */
+/* The link to a JSON-RPC port, a node's or a relay's: one HTTP connection for each channel. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,19 +10,19 @@ enum {
     MAX_TEMPLATE = 16 << 20 /* bytes; this port takes no larger block back */
 };
 
-typedef struct lane {
+typedef struct channel {
     adit_http *http;
     adit_neptune_query query;
-} lane;
+} channel;
 
 typedef struct rpc_link {
     adit_neptune_link link;
-    lane lanes[ADIT_NEPTUNE_LANES];
+    channel channels[ADIT_NEPTUNE_CHANNELS];
 } rpc_link;
 
 static void on_reply(void *context, const adit_http_reply *reply)
 {
-    const adit_neptune_query query = ((const lane *)context)->query;
+    const adit_neptune_query query = ((const channel *)context)->query;
     adit_neptune_answer answer;
     adit_neptune_rpc_read(&answer, query.topic, reply);
     query.done(query.context, &answer);
@@ -52,7 +52,7 @@ static char *write_request(const adit_neptune_query *query)
 /* Without memory the request goes out empty, and fails like any other. */
 static void ask(adit_neptune_link *link, const adit_neptune_query *query)
 {
-    lane *its = &((rpc_link *)link)->lanes[adit_neptune_lane_of(query->topic)];
+    channel *its = &((rpc_link *)link)->channels[adit_neptune_channel_of(query->topic)];
     its->query = *query;
     char *json = write_request(query);
     const adit_http_request request = {
@@ -66,8 +66,8 @@ static void ask(adit_neptune_link *link, const adit_neptune_query *query)
 
 static void close_link(adit_neptune_link *link)
 {
-    for (size_t i = 0; i < ADIT_NEPTUNE_LANES; i++)
-        adit_http_close(((rpc_link *)link)->lanes[i].http);
+    for (size_t i = 0; i < ADIT_NEPTUNE_CHANNELS; i++)
+        adit_http_close(((rpc_link *)link)->channels[i].http);
     free(link);
 }
 
@@ -78,10 +78,10 @@ adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop, const adi
     if (!self)
         return NULL;
     self->link = (adit_neptune_link){&adit_neptune_rpc_form, ask, close_link};
-    for (size_t i = 0; i < ADIT_NEPTUNE_LANES; i++) {
-        self->lanes[i].http = i == 0 ? adit_http_open(loop, url, endpoint, err)
-                                     : adit_http_open_another(self->lanes[0].http, err);
-        if (!self->lanes[i].http) {
+    for (size_t i = 0; i < ADIT_NEPTUNE_CHANNELS; i++) {
+        self->channels[i].http = i == 0 ? adit_http_open(loop, url, endpoint, err)
+                                        : adit_http_open_another(self->channels[0].http, err);
+        if (!self->channels[i].http) {
             close_link(&self->link);
             return NULL;
         }

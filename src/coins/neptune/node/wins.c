@@ -87,10 +87,11 @@ static void on_receipt(void *context, const adit_neptune_answer *answer)
 {
     adit_neptune_wins *wins = context;
     adit_node *node = wins->node;
-    if (!adit_node_lane_end(&node->lanes[ADIT_LANE_BLOCKS], answer->reached, answer->seconds))
+    if (!adit_node_channel_end(&node->channels[ADIT_CHANNEL_BLOCKS], answer->reached,
+                               answer->seconds))
         return;
     adit_node_note_answer(node, answer->sent, answer->reached ? answer->seconds : 0,
-                          &node->lanes[ADIT_LANE_CHAIN]);
+                          &node->channels[ADIT_CHANNEL_CHAIN]);
     node->complaint = answer->err;
     if (answer->outcome == ADIT_RPC_RESULT) {
         accept(wins);
@@ -101,9 +102,10 @@ static void on_receipt(void *context, const adit_neptune_answer *answer)
         reject(wins);
     } else {
         keep(wins);
-        node->lanes[ADIT_LANE_BLOCKS].due =
+        node->channels[ADIT_CHANNEL_BLOCKS].due =
             adit_now() + fmin(resend_pause * (node->attempts + 1) / 2, longest_resend_pause);
-        node->lanes[ADIT_LANE_TEMPLATES].due = 0; /* a relay that has restarted needs to see it */
+        node->channels[ADIT_CHANNEL_TEMPLATES].due =
+            0; /* a relay that has restarted needs to see it */
     }
     adit_node_step(node);
 }
@@ -112,14 +114,14 @@ static void send_oldest(adit_neptune_wins *wins)
 {
     adit_node *node = wins->node;
     adit_error err;
-    if (!adit_node_lane_ready(&node->lanes[ADIT_LANE_BLOCKS]))
+    if (!adit_node_channel_ready(&node->channels[ADIT_CHANNEL_BLOCKS]))
         return;
     if (!solve(wins, &err)) {
         settle(wins, ADIT_REJECTED, err.message);
         return;
     }
     node->sending = true;
-    adit_node_lane_begin(&node->lanes[ADIT_LANE_BLOCKS]);
+    adit_node_channel_begin(&node->channels[ADIT_CHANNEL_BLOCKS]);
     wins->link->ask(wins->link,
                     &(adit_neptune_query){.topic = ADIT_ASK_SUBMIT,
                                           .solved = wins->solved,
@@ -177,8 +179,8 @@ static void take_sighting(adit_neptune_wins *wins, const adit_neptune_answer *an
 static void on_sighting(void *context, const adit_neptune_answer *answer)
 {
     adit_neptune_wins *wins = context;
-    adit_node_lane *lane = &wins->node->lanes[ADIT_LANE_CHAIN];
-    if (!adit_node_lane_end(lane, answer->reached, answer->seconds))
+    adit_node_channel *channel = &wins->node->channels[ADIT_CHANNEL_CHAIN];
+    if (!adit_node_channel_end(channel, answer->reached, answer->seconds))
         return;
     if (answer->outcome == ADIT_RPC_NO_ANSWER)
         wins->look_after = adit_now() + 1;
@@ -192,7 +194,7 @@ static void look_at_chain(adit_neptune_wins *wins)
 {
     adit_node *node = wins->node;
     const adit_neptune_chain *chain = wins->chain;
-    adit_node_lane *lane = &node->lanes[ADIT_LANE_CHAIN];
+    adit_node_channel *channel = &node->channels[ADIT_CHANNEL_CHAIN];
     node->found.tips = chain->tips;
     const adit_found_block *due = adit_found_due(&node->found);
     if (is_in_doubt(wins) && chain->header_state == ADIT_HEADER_WITHHELD) {
@@ -201,7 +203,7 @@ static void look_at_chain(adit_neptune_wins *wins)
                                                     .digest = chain->tip});
         return;
     }
-    if ((!due && !is_in_doubt(wins)) || chain->header_state != ADIT_HEADER_KNOWN || lane->busy ||
+    if ((!due && !is_in_doubt(wins)) || chain->header_state != ADIT_HEADER_KNOWN || channel->busy ||
         adit_now() < wins->look_after)
         return;
     wins->sighting =
@@ -213,7 +215,7 @@ static void look_at_chain(adit_neptune_wins *wins)
         take_sighting(wins, &known);
         return;
     }
-    adit_node_lane_begin(lane);
+    adit_node_channel_begin(channel);
     wins->link->ask(wins->link, &(adit_neptune_query){.topic = ADIT_ASK_BLOCK_AT,
                                                       .height = wins->sighting.height,
                                                       .timeout = node->timeout,
@@ -229,7 +231,7 @@ static void try_again(adit_neptune_wins *wins)
         adit_error_set(&node->complaint, ADIT_E_PROTOCOL,
                        "the node calls it invalid, which usually means stale, but the tip "
                        "has not moved; read the node's log, and look for a newer adit");
-        node->lanes[ADIT_LANE_TEMPLATES].due = 0;
+        node->channels[ADIT_CHANNEL_TEMPLATES].due = 0;
         reject(wins);
     } else if (node->win_count > 1 && node->attempts >= LEAST_ATTEMPTS &&
                adit_now() - fmax(node->wins[0].found, wins->node_away_at) >=
@@ -259,7 +261,7 @@ static void forget_abandoned(adit_neptune_wins *wins)
 void adit_neptune_wins_step(adit_neptune_wins *wins)
 {
     adit_node *node = wins->node;
-    const adit_node_lane *chain = &node->lanes[ADIT_LANE_CHAIN];
+    const adit_node_channel *chain = &node->channels[ADIT_CHANNEL_CHAIN];
     forget_abandoned(wins);
     if (chain->troubled_since > 0)
         wins->node_away_at = adit_now();

@@ -27,7 +27,7 @@ typedef struct adit_neptune_wins {
     bool told_of_archive;
 } adit_neptune_wins;
 
-/* Sends, settles and follows whatever is due. It may use the chain's lane. */
+/* Sends, settles and follows whatever is due. It may use the chain's channel. */
 void adit_neptune_wins_step(adit_neptune_wins *wins);
 
 /* Before the node is finished: saves a block that is still undelivered. */

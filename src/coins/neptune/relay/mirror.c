@@ -61,7 +61,7 @@ static void step(adit_mirror *self);
 static void ask(adit_mirror *self, adit_neptune_query query)
 {
     const double timeout = self->endpoint.timeout > 0 ? self->endpoint.timeout : default_timeout;
-    query.timeout = adit_neptune_lane_of(query.topic) == ADIT_LANE_CHAIN
+    query.timeout = adit_neptune_channel_of(query.topic) == ADIT_CHANNEL_CHAIN
                         ? timeout
                         : fmax(timeout, block_timeout);
     query.context = self;

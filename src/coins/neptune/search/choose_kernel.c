@@ -79,8 +79,8 @@ static bool race(runner *runners, size_t count, adit_device *dev, adit_error *er
     return ok;
 }
 
-static bool choose_by_race(adit_neptune_kernel *kernel, adit_device *dev, size_t count,
-                           adit_log *log, adit_error *err)
+static bool choose_by_timing(adit_neptune_kernel *kernel, adit_device *dev, size_t count,
+                             adit_log *log, adit_error *err)
 {
     const adit_device_info *info = adit_device_describe(dev);
     runner runners[MAX_RUNNERS] = {0};
@@ -116,5 +116,5 @@ bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev, a
     if (info->api == ADIT_CPU || count == 1) /* the CPU's are listed slowest first */
         return adit_neptune_kernel_load(kernel, dev, adit_neptune_kernel_name(info, count - 1),
                                         err);
-    return choose_by_race(kernel, dev, adit_min(count, MAX_RUNNERS), log, err);
+    return choose_by_timing(kernel, dev, adit_min(count, MAX_RUNNERS), log, err);
 }

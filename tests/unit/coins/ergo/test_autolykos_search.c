@@ -41,7 +41,8 @@ static void close_bench(bench *b)
 
 static const adit_table *table_of(const bench *b)
 {
-    return adit_store_find(adit_autolykos_store(adit_pipeline_searcher(b->pipeline)), b->job->work);
+    return adit_table_cache_find(adit_autolykos_table_cache(adit_pipeline_searcher(b->pipeline)),
+                                 b->job->work);
 }
 
 static void whole_table(void **state)

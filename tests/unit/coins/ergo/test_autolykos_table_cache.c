@@ -31,7 +31,7 @@ uint32_t adit_autolykos_rows(uint32_t height)
 typedef struct rig {
     adit_device *dev;
     adit_pipeline *pipeline;
-    adit_store *store;
+    adit_table_cache *cache;
     adit_log *log;
     FILE *said;
     adit_job *job;
@@ -49,7 +49,7 @@ static rig open_rig_on(adit_api api, uint64_t table_limit, bool no_prebuild)
     const adit_search_options options = {
         .log = r.log, .table_limit = table_limit, .no_prebuild = no_prebuild};
     assert_ok((r.pipeline = adit_pipeline_open(r.dev, &adit_autolykos2, &options, &err)), &err);
-    r.store = (adit_store *)adit_autolykos_store(adit_pipeline_searcher(r.pipeline));
+    r.cache = (adit_table_cache *)adit_autolykos_table_cache(adit_pipeline_searcher(r.pipeline));
     return r;
 }
 
@@ -60,8 +60,8 @@ static rig open_rig(uint64_t table_limit, bool no_prebuild)
 
 static void pretend_speed(const rig *r, double rows_per_second)
 {
-    r->store->rows_per_second = rows_per_second;
-    r->store->next_timing = INFINITY;
+    r->cache->rows_per_second = rows_per_second;
+    r->cache->next_timing = INFINITY;
 }
 
 /* Closes the rig, and returns how often its log has `words`. */
@@ -84,9 +84,9 @@ static adit_readiness step(const rig *r)
     adit_error err;
     adit_readiness readiness;
     assert_ok(adit_pipeline_prepare(r->pipeline, &readiness, r->job, &err), &err);
-    const uint64_t held = adit_layout_bytes(&r->store->tables[0].layout) +
-                          adit_layout_bytes(&r->store->tables[1].layout);
-    assert_true(!r->store->options.table_limit || held <= r->store->options.table_limit);
+    const uint64_t held = adit_layout_bytes(&r->cache->tables[0].layout) +
+                          adit_layout_bytes(&r->cache->tables[1].layout);
+    assert_true(!r->cache->options.table_limit || held <= r->cache->options.table_limit);
     return readiness;
 }
 
@@ -131,7 +131,8 @@ static void a_card_builds_ahead_while_it_searches(void **state)
     for (uint32_t height = STEP - 1; height <= STEP + 1; height++) {
         assert_true(assert_search_exact(r.pipeline, r.job, 0, 24) > 0);
         const adit_autolykos_work next = {.height = height, .rows = adit_autolykos_rows(height)};
-        for (const double deadline = adit_now() + 60; !adit_store_find(r.store, &next); step(&r)) {
+        for (const double deadline = adit_now() + 60; !adit_table_cache_find(r.cache, &next);
+             step(&r)) {
             assert_true(adit_now() < deadline);
             adit_sleep(ADIT_POLL_SECONDS);
         }
@@ -222,7 +223,7 @@ static void a_table_stays_while_a_launch_may_read_it(void **state)
     turn_to(&r, HEIGHT + 1);
     for (int i = 0; i < 20; i++)
         assert_false(step(&r).ready);
-    assert_non_null(adit_store_find(r.store, old->work));
+    assert_non_null(adit_table_cache_find(r.cache, old->work));
 
     adit_result result;
     assert_ok(adit_pipeline_collect(r.pipeline, &result, &err), &err);
@@ -242,7 +243,7 @@ static void outgrowing_the_card_is_foretold_daily_and_survived(void **state)
         turn_to(&r, heights[i]);
         mine(&r);
     }
-    assert_int_equal(r.store->tables[r.store->current].layout.strategy, ADIT_STRATEGY_BARE);
+    assert_int_equal(r.cache->tables[r.cache->current].layout.strategy, ADIT_STRATEGY_BARE);
     assert_int_equal(close_rig(&r, "the table grows to"), 2);
 }
 
@@ -266,7 +267,7 @@ static void a_device_that_falls_behind_gives_up_both_tables(void **state)
     static const uint32_t heights[] = {0, 1, 0, 2, 1, 0};
     for (size_t i = 0; i < ADIT_COUNT(heights); i++) {
         assert_true(turn_to(&r, LATE_HEIGHT + heights[i]));
-        assert_int_equal(r.store->tables[!r.store->current].layout.rows, 0);
+        assert_int_equal(r.cache->tables[!r.cache->current].layout.rows, 0);
     }
     mine(&r);
     assert_int_equal(close_rig(&r, "would take 100 s"), 1);
@@ -286,10 +287,10 @@ static void a_device_that_seemed_slow_is_timed_again(void **state)
     rig r = open_rig(100, false);
     pretend_speed(&r, 1);
     turn_to(&r, LATE_HEIGHT);
-    assert_true(r.store->rows_per_second == 1);
-    r.store->next_timing = adit_now();
+    assert_true(r.cache->rows_per_second == 1);
+    r.cache->next_timing = adit_now();
     turn_to(&r, LATE_HEIGHT + 1);
-    assert_true(r.store->rows_per_second > 1 && r.store->next_timing > adit_now());
+    assert_true(r.cache->rows_per_second > 1 && r.cache->next_timing > adit_now());
     assert_int_equal(close_rig(&r, "would take 1000000 s"), 1);
 }
 
@@ -302,11 +303,11 @@ static void part_of_a_table_moves_only_to_more_room(void **state)
     rig r = open_rig_on(*(const adit_api *)*state, 0, true);
     for (uint32_t i = 0; i < ADIT_COUNT(blocks); i++) {
         adit_error err;
-        r.store->options.table_limit = UINT64_C(32) * blocks[i].room;
+        r.cache->options.table_limit = UINT64_C(32) * blocks[i].room;
         adit_job_release(r.job);
         assert_ok((r.job = adit_autolykos2.sample_job(HEIGHT + i, i, 2, &err)), &err);
         assert_true(assert_search_exact(r.pipeline, r.job, 0, 48) > 0);
-        assert_int_equal(r.store->tables[r.store->current].layout.resident, blocks[i].resident);
+        assert_int_equal(r.cache->tables[r.cache->current].layout.resident, blocks[i].resident);
     }
     assert_int_equal(close_rig(&r, "the table has 1000 rows"), 1);
 }
@@ -317,7 +318,7 @@ static void a_full_card_is_not_blamed_on_a_limit(void **state)
     rig r = open_rig(0, false);
     turn_to(&r, HEIGHT);
     const adit_layout bare = adit_layout_plan(ROWS, (adit_table_room){0});
-    adit_notice_layout(r.store, &bare, (adit_table_room){0});
+    adit_notice_layout(r.cache, &bare, (adit_table_room){0});
     assert_int_equal(close_rig(&r, "0 MiB is free"), 1);
 }
 

@@ -36,7 +36,8 @@ static void close_card(card *c)
 
 static const adit_layout *layout_of(const card *c, const adit_job *job)
 {
-    return &adit_store_find(adit_autolykos_store(adit_pipeline_searcher(c->pipeline)), job->work)
+    return &adit_table_cache_find(adit_autolykos_table_cache(adit_pipeline_searcher(c->pipeline)),
+                                  job->work)
                 ->layout;
 }
 

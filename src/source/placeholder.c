@@ -83,9 +83,9 @@ static bool is_guides_word(const char *login)
 
 const char *adit_placeholder_refusal(const char *login)
 {
-    static const char *const openings[] = {"\"", "'", "`", "\u201c", "\u2018", "<",
-                                           "[",  "{", "(", "$",      "%",      "."};
-    static const char *const gaps[] = {"...", "\u2026", "**"};
+    static const char *const openings[] = {"\"", "'", "`", "\u201c", "\u2018", "<", "[",
+                                           "{",  "(", "$", "%",      ".",      "=", ":"};
+    static const char *const gaps[] = {"..", "\u2026", "**"};
     const char *past_word = login;
     while (isalnum((unsigned char)*past_word))
         past_word++;

@@ -186,13 +186,17 @@ def test_bad_settings_are_refused(farm, options, words):
     assert words in message and "s3cret" not in message
 
 
-def test_the_relay_delivers_a_block_whose_rig_has_gone(farm):
+def test_the_relay_delivers_a_block_though_its_rig_has_gone_and_it_must_stop(farm):
     node = farm.node(difficulty=6000, gap=None)
     away = stop_at_the_first_block(node)
-    rig = farm.mine(farm.relay(node).url)
+    relay = farm.relay(node)
+    rig = farm.mine(relay.url)
     away.wait(TIMEOUT)
     rig.stop(signal.SIGKILL)
+    relay.popen.send_signal(signal.SIGTERM)
+    relay.wait_for("offering it for up to 10 s")
     node.start()
+    assert relay.wait() == 0
     wait_until(lambda: node.blocks, "the block")
 
 

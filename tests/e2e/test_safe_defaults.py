@@ -72,3 +72,12 @@ def test_a_login_that_pays_nobody_stops_before_connecting(adit, pool, login, cau
     flags = ["-a", "autolykos2", "-d", "cpu", "-o", pool.url, "-u", login]
     assert cause in adit.run(*flags, status=2).stderr and not pool.clients
     adit.run(*flags, "--no-address-check", "--dry-run")
+
+
+@pytest.mark.parametrize("login", [
+    WALLET[2:], WALLET[5:], WALLET[:26] + "0" + WALLET[27:36], f"{WALLET[:4]}..{WALLET[-4:]}",
+    "=" + WALLET[:44], ":" + WALLET[:44]])
+def test_an_address_that_is_damaged_twice_is_no_account_name(adit, login):
+    flags = ["-a", "ergo", "-d", "cpu", "-o", "stratum+tcp://127.0.0.1:1", "-u", login, "--dry-run"]
+    assert "--no-address-check" in adit.run(*flags, status=2).stderr
+    adit.run(*flags, "--no-address-check")

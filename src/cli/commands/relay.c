@@ -11,9 +11,14 @@
 #include "coins/neptune/node/resend.h"
 #include "coins/neptune/relay/relay.h"
 #include "net/url.h"
+#include "os/clock.h"
 
 #define DEFAULT_NODE "neptune://127.0.0.1:9799"
 #define DEFAULT_PORT "9790"
+
+enum {
+    BLOCK_GRACE_SECONDS = 10
+};
 
 /* A node's flag counts before the one -o as well as after it. */
 static const adit_value *node_value(const adit_values *values, adit_option_id id)
@@ -68,12 +73,29 @@ static void on_stop(evutil_socket_t number, short what, void *loop)
     event_base_loopbreak(loop);
 }
 
-static bool run_until_stopped(struct event_base *loop, adit_error *err)
+/* The mirror's timer ends each turn of the loop, and a second signal breaks it. */
+static void see_block_off(struct event_base *loop, const adit_relay *relay, adit_log *log)
+{
+    const double end = adit_now() + BLOCK_GRACE_SECONDS;
+    if (adit_relay_has_block(relay))
+        adit_log_line(log, ADIT_LOG_WARNING,
+                      "a block is waiting for the node: offering it for up to %d s; signal again "
+                      "to leave at once",
+                      BLOCK_GRACE_SECONDS);
+    while (adit_relay_has_block(relay) && adit_now() < end &&
+           event_base_loop(loop, EVLOOP_ONCE) == 0 && !event_base_got_break(loop))
+        continue;
+}
+
+static bool run_until_stopped(struct event_base *loop, const adit_relay *relay, adit_log *log,
+                              adit_error *err)
 {
     struct event *stops[] = {evsignal_new(loop, SIGINT, on_stop, loop),
                              evsignal_new(loop, SIGTERM, on_stop, loop)};
     const bool ok = stops[0] && stops[1] && event_add(stops[0], NULL) == 0 &&
                     event_add(stops[1], NULL) == 0 && event_base_dispatch(loop) >= 0;
+    if (ok)
+        see_block_off(loop, relay, log);
     for (size_t i = 0; i < ADIT_COUNT(stops); i++)
         if (stops[i])
             event_free(stops[i]);
@@ -98,7 +120,7 @@ bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
     adit_log *log = adit_choose_log(STDOUT_FILENO, of, err);
     struct event_base *loop = log ? open_loop(err) : NULL;
     adit_relay *relay = loop ? adit_relay_open(loop, log, &options, err) : NULL;
-    const bool ok = relay && run_until_stopped(loop, err);
+    const bool ok = relay && run_until_stopped(loop, relay, log, err);
     adit_relay_close(relay);
     close_loop(loop);
     adit_log_close(log);

@@ -76,14 +76,25 @@ static bool completes_address(const char *text)
     return read_prefix(&prefix, address, MAINNET_LENGTH, &ignored);
 }
 
+static size_t count_capitals(const char *word, size_t length)
+{
+    size_t capitals = 0;
+    for (size_t i = 0; i < length; i++)
+        capitals += isupper((unsigned char)word[i]) != 0;
+    return capitals;
+}
+
 /* For a word that does not look like an address: the checksum shows if it is a damaged one. */
-static bool check_account(const char *word, size_t length, adit_error *err)
+static bool check_account(const char *word, size_t length, bool other_coin, adit_error *err)
 {
     if (length >= MAINNET_LENGTH && *word == '9' && completes_address(word + 1))
         return adit_fail(err, ADIT_E_INPUT, "other text follows it without a dot between");
     if (length >= MAINNET_LENGTH - 1 && completes_address(word + length - (MAINNET_LENGTH - 1)))
         return adit_fail(err, ADIT_E_INPUT, "its beginning is missing or wrong");
-    return true;
+    return other_coin || *word == '1' /* Polkadot's */ || length < SHORTEST ||
+           length >= MAINNET_LENGTH || strspn(word, alphabet) < length ||
+           count_capitals(word, length) * 4 < length ||
+           adit_fail(err, ADIT_E_INPUT, "its beginning seems to be missing");
 }
 
 /* The prefix and a key's first byte, 2 or 3, leave 9e to 9i, and 3Wv to 3Wz on the test network. */
@@ -97,11 +108,9 @@ static bool begins_as_address(const char *word)
 /* An address cut short. Two in five of its characters are capitals, and few of a name's are. */
 static bool is_stump(const char *word, size_t length)
 {
-    size_t capitals = 0;
-    for (size_t i = 0; i < length; i++)
-        capitals += isupper((unsigned char)word[i]) != 0;
+    const size_t capitals = count_capitals(word, length);
     return length >= SHORTEST_STUMP && begins_as_address(word) &&
-           strspn(word, alphabet) == length && (length > LONGEST_NAME || capitals * 4 >= length);
+           (capitals * 4 >= length || (length > LONGEST_NAME && strspn(word, alphabet) == length));
 }
 
 /* Other coins have addresses of up to 44 characters in the same alphabet, Solana for one. */
@@ -142,8 +151,9 @@ adit_ergo_login adit_ergo_login_judge(const char *login, adit_error *err)
 {
     const char *word = adit_login_past_prefix(login);
     const size_t length = word_length(word);
-    const bool resembles = resembles_address(word, length, adit_login_names_other_coin(login));
-    if (!resembles && check_account(word, length, err))
+    const bool other_coin = adit_login_names_other_coin(login);
+    const bool resembles = resembles_address(word, length, other_coin);
+    if (!resembles && check_account(word, length, other_coin, err))
         return ADIT_ERGO_ACCOUNT;
     uint8_t prefix = 0;
     if (resembles && read_prefix(&prefix, word, length, err))

@@ -196,8 +196,8 @@ adit_source *adit_ergo_node_open(const adit_source_host *host, const adit_endpoi
     if (!node)
         return NULL;
     node->base.found.unit = "ERG";
-    node->bound = endpoint->login && !endpoint->login_is_a_pools &&
-                  adit_ergo_payee_read(&node->owner, endpoint->login);
+    node->has_owner = endpoint->login && adit_ergo_payee_read(&node->owner, endpoint->login);
+    node->bound = node->has_owner && !endpoint->login_is_a_pools;
     if (adit_node_start(&node->base, &ops, step, host, endpoint, err) &&
         adit_node_open_http(&node->base, err))
         return &node->base.source;

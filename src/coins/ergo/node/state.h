@@ -55,6 +55,7 @@ typedef struct adit_ergo_node {
     adit_ergo_network network;
     bool info_hidden;  /* by a proxy */
     uint64_t launched; /* as /info last gave it */
+    bool has_owner;    /* the login is an address */
     bool bound;        /* by the login, to pay `owner` */
     adit_ergo_payee owner;
     bool introduced, said_no_payee;

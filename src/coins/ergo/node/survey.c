@@ -51,7 +51,7 @@ void adit_ergo_check_payee(adit_ergo_node *node)
 static void vet(adit_ergo_node *node, adit_ergo_network network, const char *name)
 {
     const bool asked_for =
-        node->base.endpoint.testnet || (node->bound && node->owner.network != ADIT_ERGO_MAIN);
+        node->base.endpoint.testnet || (node->has_owner && node->owner.network != ADIT_ERGO_MAIN);
     node->network = network;
     node->unvetted_since = 0;
     node->vetted = network == ADIT_ERGO_MAIN || asked_for;

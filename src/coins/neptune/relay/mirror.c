@@ -354,6 +354,11 @@ adit_mirror *adit_mirror_open(struct event_base *loop, adit_log *log, const adit
     return NULL;
 }
 
+bool adit_mirror_has_block(const adit_mirror *self)
+{
+    return self->solved != NULL;
+}
+
 void adit_mirror_close(adit_mirror *self)
 {
     if (!self)

@@ -15,6 +15,9 @@ adit_mirror *adit_mirror_open(struct event_base *loop, adit_log *log, const adit
 /* Saves a block that is still on its way. Accepts NULL. */
 void adit_mirror_close(adit_mirror *mirror);
 
+/* Whether a block is still on its way to the node. */
+bool adit_mirror_has_block(const adit_mirror *mirror);
+
 /* Returns false if the request must wait, and be put again. The answer is good until the loop's
  * next turn. */
 bool adit_mirror_answer(adit_mirror *mirror, adit_relay_request *request,

@@ -178,6 +178,11 @@ adit_relay *adit_relay_open(struct event_base *loop, adit_log *log,
     return NULL;
 }
 
+bool adit_relay_has_block(const adit_relay *relay)
+{
+    return adit_mirror_has_block(relay->mirror);
+}
+
 void adit_relay_close(adit_relay *relay)
 {
     if (!relay)

@@ -17,6 +17,9 @@ typedef struct adit_relay_options {
 adit_relay *adit_relay_open(struct event_base *loop, adit_log *log,
                             const adit_relay_options *options, adit_error *err);
 
+/* Whether a block is still on its way to the node. */
+bool adit_relay_has_block(const adit_relay *relay);
+
 /* Accepts NULL. */
 void adit_relay_close(adit_relay *relay);
 

@@ -25,13 +25,14 @@ e2e_tests = ADIT=$(1)/adit $(PYTHON) -m pytest -q $(2) $(PYTEST_FLAGS)
 
 # The end-to-end tests mostly wait, so files run side by side. Those on a GPU need all its memory.
 SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
+ALL_CARDS = -DADIT_CUDA_ARCHS=all
 HOST_ONLY = -DADIT_CUDA=OFF
 SANITIZED = $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_SANITIZE
 
 .PHONY: all demo test static install deb hiveos test-asan test-tsan test-install test-nodes \
 	faults soak fuzz lint warnings format clean help
 
-all: need-build ## build/adit and the library
+all: have-build ## build/adit and the library
 	$(call build,build,,adit libadit)
 
 demo: need-build+demo all ## mine built-in work on the best device here; earns nothing
@@ -44,14 +45,15 @@ test: need-build+test ## the unit and end-to-end tests
 	$(call e2e_tests,build,$(SIDE_BY_SIDE))
 
 static: need-build+static ## build/adit-static, which needs only glibc
-	$(call build,build-static,-DADIT_STATIC=ON,adit)
+	$(call build,build-static,-DADIT_STATIC=ON $(ALL_CARDS),adit)
 	install -D -s build-static/adit build/adit-static
 
 install: all ## install under PREFIX (and DESTDIR)
 	cmake --install build --prefix "$(PREFIX)"
 
-deb: need-build+deb all ## build/adit_VERSION_ARCH.deb
-	cd build && cpack
+deb: need-build+deb ## build/adit_VERSION_ARCH.deb
+	$(call build,build-deb,$(ALL_CARDS),adit libadit)
+	cpack --config build-deb/CPackConfig.cmake -B "$(CURDIR)/build"
 
 hiveos: static ## build/adit-VERSION.tar.gz, a HiveOS custom miner
 	packaging/hiveos/pack.sh build/adit-static build
@@ -103,5 +105,9 @@ clean: ## remove every build folder
 help:
 	@awk -F ':.*## ' 'NF == 2 && !/^\t/ { printf "make %-13s %s\n", $$1, $$2 }' Makefile
 
+# need- installs the packages that are missing; have- only names them.
 need-%:
 	@scripts/install-packages.sh $(subst +, ,$*)
+
+have-%:
+	@ADIT_NO_INSTALL=1 scripts/install-packages.sh $(subst +, ,$*)

@@ -102,6 +102,7 @@ apt_get() {
 # Succeeds if apt can be run as root, and refreshes its lists.
 prepare_apt() {
     [[ -z ${ADIT_NO_INSTALL:-} ]] && program apt-get >/dev/null || return 1
+    echo "Installing that with apt."
     ((EUID == 0)) || { program sudo >/dev/null && sudo true; } || return 1
     apt_get update || echo "Going on with the package lists that apt already has." >&2
 }
@@ -113,7 +114,7 @@ for group in "$@"; do
 done
 ((${#required[@]} + ${#optional[@]})) || exit 0
 
-echo "Missing here, to be installed with apt:" "${required[@]}" "${optional[@]}"
+echo "Missing here:" "${required[@]}" "${optional[@]}"
 if prepare_apt && apt_install "${required[@]}"; then
     for package in "${optional[@]}"; do
         apt_install "$package" || echo "Going on without $package." >&2

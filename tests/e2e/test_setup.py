@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from driver import ROOT
+from driver import ROOT, need_program
 
 BUILD_PACKAGES = ("build-essential cmake pkg-config libevent-dev libcurl4-openssl-dev libssl-dev "
                   "libjansson-dev")
@@ -27,6 +27,10 @@ class BareMachine:
     def install(self, group, **env):
         return subprocess.run([ROOT / "scripts/install-packages.sh", group], text=True,
                               env={"PATH": str(self.folder), **env}, capture_output=True)
+
+    def make(self, *arguments):
+        return subprocess.run([need_program("make"), "JOBS=1", *arguments], text=True, cwd=ROOT,
+                              env={"PATH": str(self.folder)}, capture_output=True)
 
 
 @pytest.fixture
@@ -61,3 +65,23 @@ def test_only_a_required_package_stops_the_build(machine):
     assert machine.install("build").returncode == 1
     result = machine.install("test", PYTHON="python")
     assert result.returncode == 0 and "Going on without jq" in result.stderr
+
+
+@pytest.mark.parametrize("target", [[], ["install"]])
+def test_plain_make_gives_the_command_and_runs_neither_sudo_nor_apt(machine, target):
+    machine.provide("sudo", f'echo sudo >>"{machine.calls}"')
+    result = machine.make(*target)
+    assert result.returncode != 0 and f"apt-get install {BUILD_PACKAGES}" in result.stderr
+    assert not machine.calls.exists()
+
+
+def test_make_demo_installs_what_is_missing(machine):
+    machine.make("demo")  # which then stops, since nothing was really installed
+    assert BUILD_PACKAGES in machine.calls.read_text()
+
+
+@pytest.mark.parametrize("target, for_all", [
+    ("demo", False), ("static", True), ("hiveos", True), ("deb", True)])
+def test_only_a_release_is_compiled_for_all_cards(machine, target, for_all):
+    result = machine.make("--dry-run", target)
+    assert result.returncode == 0 and ("-DADIT_CUDA_ARCHS=all" in result.stdout) == for_all

@@ -1,30 +1,28 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-/* The length of the UTF-8 sequence at `s`, or 0 if it is malformed. */
-static size_t decode(uint32_t *code, const unsigned char *s)
+#include "base/util.h"
+
+/* The length of the character at `text`, or 0 if it is malformed. */
+static size_t next_character(uint32_t *code, const char *text)
 {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (s[0] < 0x80) {
-        *code = s[0];
+    *code = (unsigned char)*text;
+    if (*code < 0x80)
         return 1;
-    }
-    if (s[0] < 0xc0 || s[0] > 0xf4)
+    iconv_t converter = iconv_open("UCS-4BE", "UTF-8");
+    if ((intptr_t)converter == -1)
         return 0;
-    const size_t length = s[0] < 0xe0 ? 2 : s[0] < 0xf0 ? 3 : 4;
-    *code = s[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((s[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (s[i] & 0x3fu);
-    }
-    const bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
+    uint8_t wide[4] = {0};
+    char *from = (char *)text, *to = (char *)wide;
+    iconv(converter, &from, &(size_t){strnlen(text, 4)}, &to, &(size_t){sizeof wide});
+    iconv_close(converter);
+    *code = (uint32_t)adit_load_be(wide, sizeof wide);
+    return *code <= 0x10ffff ? (size_t)(from - text) : 0;
 }
 
 static bool is_inert(uint32_t code)
@@ -40,7 +38,7 @@ char *adit_text_clean(char *to, size_t size, const char *from)
     size_t used = 0;
     while (*from) {
         uint32_t code = 0;
-        const size_t length = decode(&code, (const unsigned char *)from);
+        const size_t length = next_character(&code, from);
         const bool keep = length > 0 && is_inert(code);
         const size_t written = keep ? length : 1;
         if (used + written >= size)
@@ -51,6 +49,34 @@ char *adit_text_clean(char *to, size_t size, const char *from)
     }
     to[used] = '\0';
     return to;
+}
+
+/* The length of the blank that starts at `text`, or 0. */
+static size_t blank_at(const char *text)
+{
+    static const char *const blanks[] = {" ",      "\t",     "\r",     "\n",
+                                         "\u00a0", "\u2009", "\u200b", "\u200e",
+                                         "\u202f", "\u2060", "\u3000", "\ufeff"};
+    for (size_t i = 0; i < ADIT_COUNT(blanks); i++)
+        if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+            return strlen(blanks[i]);
+    return 0;
+}
+
+void adit_trim(char *text)
+{
+    const char *start = text;
+    while (blank_at(start))
+        start += blank_at(start);
+    const char *end = start;
+    for (const char *at = start; *at;) {
+        const size_t blank = blank_at(at);
+        at += blank ? blank : 1;
+        if (!blank)
+            end = at;
+    }
+    memmove(text, start, (size_t)(end - start));
+    text[end - start] = '\0';
 }
 
 adit_label adit_si(double value, const char *unit)

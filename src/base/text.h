@@ -8,6 +8,10 @@
  * `to` may be `from`. Returns `to`. */
 char *adit_text_clean(char *to, size_t size, const char *from);
 
+/* Removes, in place, the white space at both ends, with the no-break and zero-width kinds that
+ * come along from a web page. */
+void adit_trim(char *text);
+
 /* `from` as one word of a shell's command, in quotes if it needs them. Returns `to`. */
 char *adit_shell_word(char *to, size_t size, const char *from);
 

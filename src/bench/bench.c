@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bench/subject.h"
+#include "report/json.h"
 
 static const struct {
     const char *name;
@@ -92,10 +93,8 @@ bool adit_bench(const adit_bench_settings *settings, const adit_device_list *dev
     json_t *list = json_object_get(report, "devices");
     const bool ok = settings->hybrid ? measure_together(settings, devices, list, err)
                                      : measure_each(settings, devices, list, err);
-    if (settings->json) {
-        json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-        putchar('\n');
-    }
+    if (settings->json)
+        return adit_print_json(report, err) && ok;
     json_decref(report);
     return ok;
 }

@@ -6,6 +6,7 @@
 
 #include "check/verdict.h"
 #include "os/clock.h"
+#include "report/json.h"
 
 static size_t find_kind(const char *name, size_t length)
 {
@@ -109,18 +110,14 @@ static adit_grade sum_up(const adit_device_run *runs, const adit_watch *watches,
     return overall;
 }
 
-static void print_json(adit_grade overall, const adit_device_run *runs, const adit_watch *watches,
-                       size_t count)
+static json_t *report_json(adit_grade overall, const adit_device_run *runs,
+                           const adit_watch *watches, size_t count)
 {
     json_t *devices = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(devices,
                               adit_device_run_json(&runs[i], watches ? &watches[i] : NULL));
-    json_t *report =
-        json_pack("{s:s, s:o}", "verdict", adit_grade_name(overall), "devices", devices);
-    json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
-    putchar('\n');
-    json_decref(report);
+    return json_pack("{s:s, s:o}", "verdict", adit_grade_name(overall), "devices", devices);
 }
 
 static void print_overall(adit_grade overall)
@@ -165,8 +162,9 @@ static bool run(adit_device_run *runs, adit_watch *watches, size_t count, adit_e
 
     const adit_grade overall = sum_up(runs, watches, count, err);
     if (json)
-        print_json(overall, runs, watches, count);
-    else if (alone)
+        return adit_print_json(report_json(overall, runs, watches, count), err) &&
+               overall == ADIT_PASS;
+    if (alone)
         print_barrier_alone(runs, overall, err);
     else
         print_overall(overall);

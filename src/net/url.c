@@ -8,6 +8,7 @@
 #include <strings.h>
 
 #include "base/hex.h"
+#include "base/text.h"
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define URL_FORMS                                                                                  \
@@ -38,30 +39,6 @@ static const struct {
     {"daemon+https", ADIT_URL_HTTP, true},
     {"neptune", ADIT_URL_NEPTUNE, false},
 };
-
-/* What comes along when text is copied from a web page: white space, and in UTF-8 the no-break
- * space, the zero-width space and the byte-order mark. */
-static const char *const blanks[] = {" ",        "\t",           "\r",          "\n",
-                                     "\xc2\xa0", "\xe2\x80\x8b", "\xef\xbb\xbf"};
-
-static char *trim(char *text)
-{
-    size_t length = strlen(text), before = 0;
-    do {
-        before = length;
-        for (size_t i = 0; i < ADIT_COUNT(blanks); i++) {
-            const size_t size = strlen(blanks[i]);
-            if (length >= size && memcmp(text, blanks[i], size) == 0) {
-                text += size;
-                length -= size;
-            }
-            if (length >= size && memcmp(text + length - size, blanks[i], size) == 0)
-                length -= size;
-        }
-    } while (length < before);
-    text[length] = '\0';
-    return text;
-}
 
 static bool made_of(const char *text, const char *alphabet)
 {
@@ -226,7 +203,8 @@ bool adit_url_parse(adit_url *url, const char *text, adit_error *err)
     if (length > ADIT_URL_MAX)
         return adit_fail(err, ADIT_E_INPUT, "the URL is over %d bytes long; " URL_FORMS,
                          ADIT_URL_MAX);
-    char *rest = trim(memcpy(copy, text, length + 1));
+    char *rest = memcpy(copy, text, length + 1);
+    adit_trim(rest);
 
     char *mark = strstr(rest, "://");
     if (mark) {

@@ -2,11 +2,11 @@
 #ifndef ADIT_CLI_COMMANDS_COMMANDS_H
 #define ADIT_CLI_COMMANDS_COMMANDS_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 #include "cli/settings/arguments.h"
 #include "device/opencl/scout.h"
+#include "report/json.h"
 
 bool adit_command_devices(const adit_arguments *arguments, adit_error *err);
 bool adit_command_verify(const adit_arguments *arguments, adit_error *err);
@@ -20,9 +20,6 @@ adit_device_command adit_command_mine, adit_command_bench, adit_command_check;
 
 /* With `overview`, the list of commands comes first. */
 void adit_help_print(FILE *to, adit_command command, bool overview);
-
-/* Prints `object` on standard output and releases it. NULL stands for a lack of memory. */
-bool adit_print_json(json_t *object, adit_error *err);
 
 /* Prints a failure on standard error, unless that is blocked, and returns the exit status. */
 int adit_print_failure(const adit_error *err);

@@ -5,6 +5,7 @@
 
 #include <event2/event.h>
 
+#include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/settings/choices.h"
 #include "cli/settings/textfile.h"

@@ -35,85 +35,51 @@ static bool check_depth(const char *text, const char *file, adit_error *err)
     return true;
 }
 
-/* Where the last comma before `end` is, if only blanks follow it. */
-static const char *comma_before(const char *text, const char *end)
+static bool follows_comma(const char *text, const char *at)
 {
-    while (end > text && strchr(blanks, end[-1]))
-        end--;
-    return end > text && end[-1] == ',' ? end - 1 : NULL;
+    while (at > text && strchr(blanks, at[-1]))
+        at--;
+    return at > text && at[-1] == ',';
 }
 
-/* The mistakes that show in the last character that jansson read, which ends at `end`. */
-static const char *explain_character(const char *text, const char *end)
+/* The way out, where jansson's words do not show it, or NULL. `last` is the byte it stopped at. */
+static const char *hint(const json_error_t *problem, const char *text, const char *last)
 {
-    if (end[-1] == '/' || end[-1] == '#')
+    if (json_error_code(problem) == json_error_invalid_utf8)
+        return "this is not UTF-8; save the file as UTF-8";
+    if (json_error_code(problem) == json_error_null_character)
+        return "text cannot hold \\u0000";
+    if (strstr(problem->text, "invalid escape") || strstr(problem->text, "invalid Unicode"))
+        return "a backslash in text must be doubled (\\\\)";
+    if (strstr(problem->text, "unexpected newline"))
+        return "a closing double quote is missing";
+    if (strstr(problem->text, "'}' expected") == problem->text ||
+        strstr(problem->text, "']' expected") == problem->text)
+        return "a comma or a closing bracket is missing here or on the line before";
+    if (strstr(problem->text, " near '\""))
+        return NULL;
+    if (strchr("]}", *last) && follows_comma(text, last))
+        return "remove the comma before the closing bracket";
+    if (strchr("/#", *last))
         return "JSON has no comments; put notes in a \"comment\" key, and text in double quotes";
-    if (end[-1] == '\'' || (end - text >= 3 && memcmp(end - 3, "\xe2\x80", 2) == 0 &&
-                            strchr("\x98\x99\x9c\x9d\x9e", end[-1])))
+    if (*last & 0x80)
+        return "there is a curly quote or a stray character, perhaps an invisible one; type the "
+               "line again, with straight double quotes (\")";
+    if (*last == '\'' || strstr(problem->text, "invalid token"))
         return "keys and text need straight double quotes (\")";
-    if (end[-1] & 0x80)
-        return "there is a stray character, perhaps an invisible one; type the line again";
     return NULL;
 }
 
-static const char *explain_syntax(const char *said)
+static void refuse(adit_error *err, json_error_t *problem, const char *text, const char *file)
 {
-    static const struct {
-        const char *said, *meaning;
-    } meanings[] = {
-        {"unexpected newline", "a closing double quote is missing"},
-        {"control character", "there is a tab or another control character between the quotes"},
-        {"invalid escape", "a backslash in text must be doubled (\\\\)"},
-        {"invalid Unicode", "a backslash in text must be doubled (\\\\)"},
-        {"string or '}' expected", "a key in double quotes is expected"},
-        {"':' expected", "a colon is missing after the key"},
-        {"'}' expected", "a comma or a closing } is missing here or on the line before"},
-        {"']' expected", "a comma or a closing ] is missing here or on the line before"},
-    };
-    for (size_t i = 0; i < ADIT_COUNT(meanings); i++)
-        if (strncmp(said, meanings[i].said, strlen(meanings[i].said)) == 0)
-            return meanings[i].meaning;
-    return "a value is expected: text in double quotes, a number, true or false";
-}
-
-/* jansson's own message quotes the text near the mistake, which may be a password. */
-static const char *explain(const json_error_t *problem, const char *text, const char *end)
-{
-    switch (json_error_code(problem)) {
-    case json_error_invalid_utf8:
-        return "this is not UTF-8; save the file as UTF-8";
-    case json_error_premature_end_of_input:
-        return "the file ends too soon; a closing bracket or quote is missing";
-    case json_error_end_of_input_expected:
-        return "there is more text after the closing bracket";
-    case json_error_duplicate_key:
-        return "this key is given twice; remove one, or list several pools under \"pools\"";
-    case json_error_numeric_overflow:
-        return "this number is too large; if it is text, put it in double quotes";
-    case json_error_null_character:
-    case json_error_null_byte_in_key:
-        return "text cannot hold \\u0000";
-    default:
-        break;
-    }
-    const bool in_string = strstr(problem->text, " near '\"") != NULL;
-    const char *meaning = end > text && !in_string ? explain_character(text, end) : NULL;
-    return meaning ? meaning : explain_syntax(problem->text);
-}
-
-static void refuse(adit_error *err, const json_error_t *problem, const char *text, const char *file)
-{
-    const char *end =
-        text + adit_min(strlen(text), problem->position > 0 ? (size_t)problem->position : 0);
-    const bool closes = end > text && strchr("]}", end[-1]) &&
-                        json_error_code(problem) == json_error_invalid_syntax;
-    const char *comma = closes ? comma_before(text, end - 1) : NULL;
-    unsigned line = 1;
-    for (const char *at = text; at < (comma ? comma : end) && at[1]; at++)
-        line += *at == '\n';
-    adit_error_set(err, ADIT_E_INPUT, "%s, line %u: %s", file, line,
-                   comma ? "remove the comma before the closing bracket"
-                         : explain(problem, text, end));
+    const size_t read =
+        adit_min(strlen(text), problem->position > 1 ? (size_t)problem->position : 1);
+    const char *way_out = hint(problem, text, text + read - 1);
+    char *quote = strstr(problem->text, " near '"); /* of the file: it may be a password */
+    if (quote)
+        *quote = '\0';
+    adit_error_set(err, ADIT_E_INPUT, "%s, line %d: %s", file, problem->line,
+                   way_out ? way_out : problem->text);
 }
 
 json_t *adit_config_load(const char *text, const char *file, adit_error *err)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/settings/textfile.h"
 #include "cli/settings/values.h"
 #include "coins/neptune/address.h"

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/settings/choices.h"
 #include "cli/settings/config.h"
 #include "cli/settings/textfile.h"

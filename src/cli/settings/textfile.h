@@ -4,10 +4,6 @@
 
 #include "base/error.h"
 
-/* Removes, in place, the white space at both ends, with the no-break and zero-width kinds that
- * come along from a web page. */
-void adit_trim(char *text);
-
 /* Turns UTF-8 or UTF-16, with or without a byte order mark and with any line ends, into a string
  * with '\n' ends, to be freed. Messages begin with `name`. */
 char *adit_textfile_decode(const uint8_t *bytes, size_t size, const char *name, adit_error *err);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "cli/settings/textfile.h"
 #include "source/endpoint.h"
 

@@ -257,26 +257,11 @@ static bool read_message(adit_stratum_message *message, const json_t *root, cons
     }
 }
 
-/* A verdict must not be lost because its reason is in some other encoding than UTF-8. */
-static json_t *load_as_ascii(const char *line, size_t length, adit_error *err)
-{
-    char *copy = adit_alloc(length, err);
-    if (!copy)
-        return NULL;
-    for (size_t i = 0; i < length; i++)
-        copy[i] = *((unsigned char)line[i] < 0x80 ? &line[i] : "?");
-    json_t *root = adit_json_load(copy, length, err);
-    free(copy);
-    return root;
-}
-
 bool adit_stratum_parse(adit_stratum_message *message, const char *line, size_t length,
                         const char *password, adit_error *err)
 {
     *message = (adit_stratum_message){.kind = ADIT_STRATUM_JUNK};
     json_t *root = adit_json_load(line, length, err);
-    if (!root)
-        root = load_as_ascii(line, length, err);
     const bool usable = root && read_message(message, root, password, err);
     json_decref(root);
     return usable;

@@ -102,7 +102,9 @@ static void cleaned_text_is_one_inert_line(void **state)
         {"a\033[2J\r\n\tb\x7f", "a?[2J???b?"},
         {"\xc2\x9bK \x9bK", "?K ?K"},                    /* the one-byte escape, encoded and raw */
         {"\xc0\x9b \xed\xa0\x80 \xe2\x82", "?? ??? ??"}, /* overlong, a surrogate, cut short */
-        {"x\xe2\x80\xaey\xe2\x80\xacz", "x?y?z"},        /* a direction override */
+        {"\xf4\x90\x80\x80 \xf8\x88\x80\x80\x80", "???? ?????"}, /* beyond Unicode */
+        {"\xc2\xb0\xc2\xb0\xc2\xb0\x9b", "\xc2\xb0\xc2\xb0\xc2\xb0?"},
+        {"x\xe2\x80\xaey\xe2\x80\xacz", "x?y?z"}, /* a direction override */
     };
     char text[32];
     for (size_t i = 0; i < ADIT_COUNT(cases); i++)

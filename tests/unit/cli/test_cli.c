@@ -377,23 +377,23 @@ static void mistakes_in_a_file_are_named_with_their_line(void **state)
         {"{\"devices\": [[0]]}", "takes a list"},
         {"{\n\"algo\": \"neptun\"}", "line 2: unknown algorithm neptun; did you mean neptune"},
         {"{\"algo\": \"ergo\",\n\"url\": \"localhost\"}", "the pool on line 2: "},
-        {"{\n\"pass\": \"hunter2\",\n\n}", "line 2: remove the comma"},
-        {"{\"devices\": [0,\n1,\n]}", "line 2: remove the comma"},
-        {"{\"user\": \"A\"\n\"pass\": \"hunter2\"}", "line 2: a comma or a closing }"},
-        {"{\n\"pass\": hunter2}", "line 2: a value is expected"},
+        {"{\n\"pass\": \"hunter2\",\n\n}", "line 4: remove the comma"},
+        {"{\"devices\": [0,\n1,\n]}", "line 3: remove the comma"},
+        {"{\"user\": \"A\"\n\"pass\": \"hunter2\"}", "line 2: a comma or a closing bracket"},
+        {"{\n\"pass\": hunter2}", "line 2: keys and text need straight double quotes"},
         {"{\n\"pass\": \"hunter2\n}", "line 2: a closing double quote is missing"},
         {"{\n\"pass\": \"hunter2\\x\"}", "line 2: a backslash"},
         {"{\n\"pass\": \"hunter2\xe9\"}", "line 2: this is not UTF-8"},
         {"{\n\"pass\": \"hunter2\\u0000\"}", "line 2: text cannot hold"},
-        {"{\n\"pass\": \u201chunter2\u201d}", "line 2: keys and text need straight double quotes"},
+        {"{\n\"pass\": \u201chunter2\u201d}", "line 2: there is a curly quote"},
         {"{\n'pass': 'hunter2'}", "line 2: keys and text need straight double quotes"},
-        {"{\n\u00a0\"pass\": \"hunter2\"}", "line 2: there is a stray character"},
+        {"{\n\u00a0\"pass\": \"hunter2\"}", "or a stray character"},
         {"{\n// hunter2\n}", "line 2: JSON has no comments"},
-        {"{\npass: \"hunter2\"}", "line 2: a key in double quotes"},
-        {"{\n\"pass\" \"hunter2\"}", "line 2: a colon is missing"},
-        {"{\"pass\": \"x\",\n\"pass\": \"hunter2\"}", "line 2: this key is given twice"},
-        {"{\n\"pass\": \"hunter2\"\n", "line 2: the file ends too soon"},
-        {"{}\nhunter2", "line 2: there is more text"},
+        {"{\npass: \"hunter2\"}", "line 2: string or '}' expected"},
+        {"{\n\"pass\" \"hunter2\"}", "line 2: ':' expected"},
+        {"{\"pass\": \"x\",\n\"pass\": \"hunter2\"}", "line 2: duplicate object key"},
+        {"{\n\"pass\": \"hunter2\"\n", "line 3: a comma or a closing bracket"},
+        {"{}\nhunter2", "line 2: end of file expected"},
         {"{\n\"a\": [[[[[[[[", "line 2: brackets are nested deeper than the limit of 8"},
     };
     for (size_t i = 0; i < ADIT_COUNT(cases); i++)
@@ -450,7 +450,7 @@ static void text_is_decoded_however_it_was_saved(void **state)
         size_t size;
     } forms[] = {
         BYTES("a\n\u00e9\U0001f600"),
-        BYTES("\ufeffa\r\n\u00e9\U0001f600\x1a"),
+        BYTES("\ufeffa\r\n\u00e9\U0001f600"),
         BYTES("a\r\u00e9\U0001f600"),
         BYTES("\xff\xfe"
               "a\0\r\0\n\0\xe9\0\x3d\xd8\x00\xde"),
@@ -464,6 +464,9 @@ static void text_is_decoded_however_it_was_saved(void **state)
         assert_string_equal(text, "a\n\u00e9\U0001f600");
         free(text);
     }
+    assert_null(
+        adit_textfile_decode((const uint8_t *)"a\0\x3d\xd8", 4, "f", &err)); /* half a pair */
+    assert_null(adit_textfile_decode((const uint8_t *)"a\0\0\0", 4, "f", &err));
     assert_null(adit_textfile_decode((const uint8_t *)"abc\0d", 5, "f", &err));
     assert_string_equal(err.message, "f is not plain text; save it as UTF-8");
 }

@@ -132,7 +132,7 @@ static void reads_every_shape_of_verdict(void **state)
         {"'error':'32: Low difficulty share'", ADIT_STRATUM_TOO_EASY, "32: Low difficulty share"},
         {"'error':23", ADIT_STRATUM_TOO_EASY, "error 23"},
         {"'error':[20,'a\\u001b[2J\\nb\\u202e']", ADIT_STRATUM_REFUSED, "a?[2J?b?"},
-        {"'error':[21,'p\xe9rim\xe9']", ADIT_STRATUM_TOO_LATE, "p?rim?"},
+        {"'error':[21,'p\u00e9rim\u00e9']", ADIT_STRATUM_TOO_LATE, "p\u00e9rim\u00e9"},
         {"'error':[24,'bad s3\\u0063r3t!']", ADIT_STRATUM_REFUSED, "bad *!"},
     };
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {

@@ -1,21 +1,10 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "adit/adit.h"
 #include "cli/commands/commands.h"
-
-/* The scout sets off here, before the command has a thread. */
-static bool run_on_devices(adit_device_command *command, const adit_arguments *arguments,
-                           adit_error *err)
-{
-    adit_opencl_scout *scout = adit_opencl_scout_start();
-    const bool ok = command(arguments, scout, err);
-    adit_opencl_scout_release(scout);
-    return ok;
-}
+#include "os/process.h"
 
 static bool run(const adit_arguments *arguments, adit_error *err)
 {
@@ -37,11 +26,11 @@ static bool run(const adit_arguments *arguments, adit_error *err)
     case ADIT_COMMAND_SUBMIT:
         return adit_command_submit(arguments, err);
     case ADIT_COMMAND_BENCH:
-        return run_on_devices(adit_command_bench, arguments, err);
+        return adit_command_bench(arguments, err);
     case ADIT_COMMAND_CHECK:
-        return run_on_devices(adit_command_check, arguments, err);
+        return adit_command_check(arguments, err);
     default:
-        return run_on_devices(adit_command_mine, arguments, err);
+        return adit_command_mine(arguments, err);
     }
 }
 
@@ -53,18 +42,9 @@ static bool flush_output(adit_error *err)
     return adit_fail(err, ADIT_E_SYSTEM, "cannot write to standard output: %s", strerror(errno));
 }
 
-/* If a standard descriptor were closed, a pool's socket could take its number, and get our output.
- */
-static void fill_standard_descriptors(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
-            return;
-}
-
 int main(int argc, char **argv)
 {
-    fill_standard_descriptors();
+    adit_process_start();
     if (argc < 2) {
         adit_help_print(stderr, ADIT_COMMAND_MINE, true);
         return adit_exit_status(ADIT_E_INPUT);

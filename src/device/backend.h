@@ -16,6 +16,12 @@ struct adit_backend {
      * are none, `why` says so in a way that helps: no driver, a driver too old, no card. */
     size_t (*discover)(adit_device_info *infos, size_t room, adit_error *why);
 
+    /* Optional, for drivers that are costly to load. `prepare` is called at most once, before any
+     * thread starts. `preview` is `discover` without loading them into this process, and so its
+     * devices cannot be opened. */
+    void (*prepare)(void);
+    size_t (*preview)(adit_device_info *infos, size_t room, adit_error *why);
+
     adit_device *(*open)(const adit_device_info *info, adit_error *err);
     void (*close)(adit_device *dev);
     uint64_t (*free_memory)(adit_device *dev);

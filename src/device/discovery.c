@@ -91,8 +91,8 @@ static uint32_t usable_cores(uint32_t online)
     return (uint32_t)cores;
 }
 
-/* Each API leaves a place for those after it. `scout` may be NULL. */
-static void discover(adit_rig *rig, const adit_opencl_scout *scout)
+/* Each API leaves a place for those after it. */
+static void discover(adit_rig *rig, bool preview)
 {
     memset(rig, 0, sizeof *rig);
     adit_device_list *list = &rig->devices;
@@ -102,10 +102,10 @@ static void discover(adit_rig *rig, const adit_opencl_scout *scout)
     why = &rig->absent[ADIT_OPENCL];
     adit_device_info *next = &list->at[list->count];
     const size_t room = ADIT_MAX_DEVICES - 1 - list->count;
-    size_t found;
-    if (!scout || !adit_opencl_scout_report(scout, &found, next, room, why))
-        found = adit_opencl_backend.discover(next, room, why);
-    count_in(list, found, why);
+    count_in(
+        list,
+        (preview ? adit_opencl_backend.preview : adit_opencl_backend.discover)(next, room, why),
+        why);
 
     adit_error never;
     adit_device_info *cpu = &list->at[list->count];
@@ -116,7 +116,12 @@ static void discover(adit_rig *rig, const adit_opencl_scout *scout)
 
 void adit_rig_discover(adit_rig *rig)
 {
-    discover(rig, NULL);
+    discover(rig, false);
+}
+
+void adit_rig_prepare(void)
+{
+    adit_opencl_backend.prepare();
 }
 
 static bool uses_opencl(const adit_device_list *list)
@@ -129,10 +134,10 @@ static bool uses_opencl(const adit_device_list *list)
 
 /* An OpenCL device's ordinal holds only in the process that listed it, and the drivers are best
  * loaded before the devices' threads start; hence the second look. */
-bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const adit_opencl_scout *scout,
-                     const char *selection, unsigned threads, adit_error *err)
+bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const char *selection,
+                     unsigned threads, adit_error *err)
 {
-    discover(rig, scout);
+    discover(rig, true);
     if (adit_rig_select(chosen, rig, selection, threads, err) && !uses_opencl(chosen))
         return true;
     adit_rig_discover(rig);

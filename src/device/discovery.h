@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "device/device.h"
-#include "device/opencl/scout.h"
 
 enum {
     ADIT_MAX_DEVICES = 64
@@ -62,11 +61,13 @@ bool adit_rig_all_found(const adit_device_list *chosen, const adit_rig *rig, adi
 /* "0a:00.0,2", cut to fit `size`. Returns `text`. */
 char *adit_missing_text(char *text, size_t size, const adit_missing_devices *missing);
 
-/* Discovery and then selection, for a process that has loaded no driver yet. OpenCL's drivers hold
- * tens of MiB each and cannot be unloaded, so they enter it only if one of them may be needed, or
- * if `scout` is NULL. */
-bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const adit_opencl_scout *scout,
-                     const char *selection, unsigned threads, adit_error *err);
+/* Lets adit_rig_choose() keep out of this process the drivers that it turns out not to need: they
+ * hold tens of MiB each and cannot be unloaded. Call it at most once, before any thread starts. */
+void adit_rig_prepare(void);
+
+/* Discovery and then selection. */
+bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const char *selection,
+                     unsigned threads, adit_error *err);
 
 /* "0a:00.0", with the domain in front unless it is zero; "-" if unknown. */
 adit_label adit_pci_text(adit_pci pci);

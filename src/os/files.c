@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,13 @@ bool adit_file_read(void *bytes, size_t room, size_t *length, const char *path)
         return false;
     *length = fread(bytes, 1, room, file);
     return close_after(file, !ferror(file));
+}
+
+bool adit_file_is_writable(const char *path)
+{
+    char folder[PATH_SIZE];
+    snprintf(folder, sizeof folder, "%s", path);
+    return access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0);
 }
 
 const char *adit_file_owner(char *name, size_t size, const char *path)

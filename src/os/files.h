@@ -7,6 +7,9 @@
 /* Reads a regular file of at most `room` bytes. Fails with errno set: EFBIG if it is longer. */
 bool adit_file_read(void *bytes, size_t room, size_t *length, const char *path);
 
+/* Whether this user could write to the file, or create it. Fails with errno set. */
+bool adit_file_is_writable(const char *path);
+
 /* The name of the user who owns `path`, or else the last folder on the way there that we may see.
  */
 const char *adit_file_owner(char *name, size_t size, const char *path);

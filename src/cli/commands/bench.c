@@ -1,6 +1,5 @@
 /* `adit bench`. */
 #include <string.h>
-#include <unistd.h>
 
 #include "bench/bench.h"
 #include "cli/commands/commands.h"
@@ -64,9 +63,9 @@ static bool choose_subject(adit_bench_settings *settings, const char *name, cons
     return true;
 }
 
-bool adit_command_bench(const adit_arguments *arguments, const adit_opencl_scout *scout,
-                        adit_error *err)
+bool adit_command_bench(const adit_arguments *arguments, adit_error *err)
 {
+    adit_rig_prepare();
     const adit_value *of = arguments->values.of;
     if (arguments->operand_count == 0)
         return adit_fail(err, ADIT_E_INPUT, "say what to measure: adit %s",
@@ -85,10 +84,10 @@ bool adit_command_bench(const adit_arguments *arguments, const adit_opencl_scout
     };
     adit_device_list devices;
     if (!choose_subject(&settings, arguments->operands[0], of, err) ||
-        !adit_choose_devices(&devices, scout, of, err))
+        !adit_choose_devices(&devices, of, err))
         return false;
 
-    settings.search.log = adit_choose_log(STDERR_FILENO, of, err);
+    settings.search.log = adit_choose_log(fileno(stderr), of, err);
     const bool ok = settings.search.log && adit_bench(&settings, &devices, err);
     adit_log_close(settings.search.log);
     return ok;

@@ -5,18 +5,15 @@
 #include <stdio.h>
 
 #include "cli/settings/arguments.h"
-#include "device/opencl/scout.h"
 #include "report/json.h"
 
 bool adit_command_devices(const adit_arguments *arguments, adit_error *err);
 bool adit_command_verify(const adit_arguments *arguments, adit_error *err);
 bool adit_command_relay(const adit_arguments *arguments, adit_error *err);
 bool adit_command_submit(const adit_arguments *arguments, adit_error *err);
-
-/* Those that choose devices. Mining includes the demo. */
-typedef bool adit_device_command(const adit_arguments *arguments, const adit_opencl_scout *scout,
-                                 adit_error *err);
-adit_device_command adit_command_mine, adit_command_bench, adit_command_check;
+bool adit_command_mine(const adit_arguments *arguments, adit_error *err); /* and the demo */
+bool adit_command_bench(const adit_arguments *arguments, adit_error *err);
+bool adit_command_check(const adit_arguments *arguments, adit_error *err);
 
 /* With `overview`, the list of commands comes first. */
 void adit_help_print(FILE *to, adit_command command, bool overview);

@@ -1,11 +1,8 @@
 /* `adit mine` and `adit demo`: sets up the engine and its sources, and runs the event loop. */
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <event2/event.h>
 
@@ -14,6 +11,8 @@
 #include "cli/settings/plan.h"
 #include "engine/engine.h"
 #include "os/clock.h"
+#include "os/files.h"
+#include "os/process.h"
 #include "report/api.h"
 #include "report/console.h"
 #include "source/demo.h"
@@ -28,7 +27,6 @@ enum {
 
 typedef struct session {
     const adit_mining_plan *plan;
-    const adit_opencl_scout *scout;
     adit_log *log;
     adit_device_list devices;
     struct event_base *loop;
@@ -38,15 +36,16 @@ typedef struct session {
     adit_api_server *api;
     adit_snapshot snapshot;
     bool stopping;
+    int hangup;          /* the signal of a closing terminal, or 0 */
     double signalled_at; /* 0 before the first signal */
 } session;
 
-/* Whether a signal is the owner's second. A closing terminal may send several SIGHUPs. */
+/* Whether a signal is the owner's second. A closing terminal may send several. */
 static bool insists(session *s, int number)
 {
     if (s->signalled_at == 0)
         s->signalled_at = adit_now();
-    return number != SIGHUP && adit_now() - s->signalled_at > ECHO_SECONDS;
+    return number != s->hangup && adit_now() - s->signalled_at > ECHO_SECONDS;
 }
 
 static void on_stop(evutil_socket_t number, short what, void *context)
@@ -57,10 +56,10 @@ static void on_stop(evutil_socket_t number, short what, void *context)
     if (s->stopping)
         return;
     s->stopping = true;
-    const char *why = !(what & EV_SIGNAL) ? "the time is up"
-                      : number == SIGINT  ? "interrupted"
-                      : number == SIGHUP  ? "the terminal has closed"
-                                          : "asked to end";
+    const char *why = !(what & EV_SIGNAL)   ? "the time is up"
+                      : number == SIGINT    ? "interrupted"
+                      : number == s->hangup ? "the terminal has closed"
+                                            : "asked to end";
     adit_log_line(s->log, ADIT_LOG_INFO, "stopping: %s", why);
     event_base_loopbreak(s->loop);
 }
@@ -91,8 +90,7 @@ static adit_api_options api_options(session *s)
 static bool watch(session *s, int signal_number, double seconds, event_callback_fn callback,
                   adit_error *err)
 {
-    const time_t whole = (time_t)seconds;
-    const struct timeval period = {whole, (suseconds_t)((seconds - (double)whole) * 1e6)};
+    const struct timeval period = adit_timeval(seconds);
     struct event *event = signal_number ? evsignal_new(s->loop, signal_number, callback, s)
                                         : event_new(s->loop, -1, EV_PERSIST, callback, s);
     if (event)
@@ -101,49 +99,7 @@ static bool watch(session *s, int signal_number, double seconds, event_callback_
            adit_fail(err, ADIT_E_SYSTEM, "cannot set up a timer or a signal handler");
 }
 
-/* On a terminal, SIGHUP means that it has closed. Under nohup it is ignored already, and a service
- * gets it only from a log rotation, which needs no action. */
-static bool hangup_stops(void)
-{
-    struct sigaction inherited;
-    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
-        return false;
-    const int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (terminal >= 0)
-        close(terminal);
-    return terminal >= 0;
-}
-
-static void leave_at_once(int number)
-{
-    (void)number;
-    _exit(EXIT_SUCCESS);
-}
-
-/* Blocked as well, since an OpenCL compiler installs a handler of its own, which on its first
- * signal puts back every handler that it displaced, over the event loop's. */
-static void ignore(int number)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    pthread_sigmask(SIG_BLOCK, &set, NULL);
-    signal(number, SIG_IGN);
-}
-
-/* Drivers can take seconds to load, and until they have there is nothing to wind down. */
-static void set_early_signals(bool hangup)
-{
-    signal(SIGINT, leave_at_once);
-    signal(SIGTERM, leave_at_once);
-    if (hangup)
-        signal(SIGHUP, leave_at_once);
-    else
-        ignore(SIGHUP);
-    ignore(SIGPIPE);
-}
-
-static bool open_loop(session *s, bool hangup, adit_error *err)
+static bool open_loop(session *s, adit_error *err)
 {
     const adit_value *of = s->plan->of;
     const double table_seconds = of[ADIT_OPT_STATS_INTERVAL].text
@@ -155,7 +111,7 @@ static bool open_loop(session *s, bool hangup, adit_error *err)
         return adit_fail(err, ADIT_E_SYSTEM,
                          "cannot start the event loop; is `ulimit -n` too low?");
     return watch(s, SIGINT, 0, on_stop, err) && watch(s, SIGTERM, 0, on_stop, err) &&
-           (!hangup || watch(s, SIGHUP, 0, on_stop, err)) &&
+           (!s->hangup || watch(s, s->hangup, 0, on_stop, err)) &&
            watch(s, 0, table_seconds, on_table, err) &&
            (!of[ADIT_OPT_DURATION].text || watch(s, 0, of[ADIT_OPT_DURATION].number, on_stop, err));
 }
@@ -253,7 +209,7 @@ static bool prepare(session *s, adit_error *err)
     const adit_mining_plan *plan = s->plan;
     const adit_api_options api = api_options(s);
     if (!adit_pools_check(&plan->pools, err) || (api.address && !adit_api_check(&api, err)) ||
-        !adit_choose_mining_devices(&s->devices, s->scout, plan->of, !plan->demo, s->log, err))
+        !adit_choose_mining_devices(&s->devices, plan->of, !plan->demo, s->log, err))
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)
         keep_best(&s->devices);
@@ -262,28 +218,19 @@ static bool prepare(session *s, adit_error *err)
 
 static bool mine(session *s, adit_error *err)
 {
-    const bool hangup = hangup_stops();
-    set_early_signals(hangup);
-    const bool started = prepare(s, err) && open_loop(s, hangup, err) && start(s, err);
+    /* Drivers can take seconds to load, and until they have there is nothing to wind down. */
+    s->hangup = adit_signals_leave_at_once();
+    adit_signals_ignore_pipes();
+    const bool started = prepare(s, err) && open_loop(s, err) && start(s, err);
     const bool ok = started && run(s, err);
     const bool clean = stop(s, started);
     if (!ok)
         adit_log_record(s->log, err);
     if (!clean) {
         adit_log_flush(s->log);
-        _exit(ok ? EXIT_SUCCESS : adit_print_failure(err));
+        _Exit(ok ? EXIT_SUCCESS : adit_print_failure(err));
     }
     return ok;
-}
-
-/* Only a warning, since the real run may be another user's. */
-static void try_log_file(adit_log *log, const char *path)
-{
-    char folder[ADIT_MAX_VALUE + 1];
-    snprintf(folder, sizeof folder, "%s", path);
-    if (access(path, W_OK) != 0 && (errno != ENOENT || access(dirname(folder), W_OK) != 0))
-        adit_log_line(log, ADIT_LOG_WARNING, "the log file %s could not be opened by this user: %s",
-                      path, strerror(errno));
 }
 
 static bool rehearse(session *s, adit_error *err)
@@ -291,23 +238,26 @@ static bool rehearse(session *s, adit_error *err)
     if (!prepare(s, err))
         return false;
     adit_plan_show(s->plan, &s->devices, s->plan->of[ADIT_OPT_API].text, s->log);
-    if (s->plan->of[ADIT_OPT_LOG_FILE].text)
-        try_log_file(s->log, s->plan->of[ADIT_OPT_LOG_FILE].text);
+    const char *log_file = s->plan->of[ADIT_OPT_LOG_FILE].text;
+    /* Only a warning, since the real run may be another user's. */
+    if (log_file && !adit_file_is_writable(log_file))
+        adit_log_line(s->log, ADIT_LOG_WARNING,
+                      "the log file %s could not be opened by this user: %s", log_file,
+                      strerror(errno));
     adit_log_line(s->log, ADIT_LOG_PLAIN,
                   "The settings are sound. This was a dry run: nothing was started.");
     return true;
 }
 
-bool adit_command_mine(const adit_arguments *arguments, const adit_opencl_scout *scout,
-                       adit_error *err)
+bool adit_command_mine(const adit_arguments *arguments, adit_error *err)
 {
+    adit_rig_prepare();
     adit_mining_plan *plan = adit_plan_make(arguments, err);
     session *s = plan ? adit_alloc(sizeof *s, err) : NULL;
     bool ok = false;
     if (s) {
         s->plan = plan;
-        s->scout = scout;
-        s->log = adit_choose_log(STDOUT_FILENO, plan->of, err);
+        s->log = adit_choose_log(fileno(stdout), plan->of, err);
         if (s->log)
             ok = adit_value_is_on(&plan->of[ADIT_OPT_DRY_RUN]) ? rehearse(s, err) : mine(s, err);
         adit_log_close(s->log);

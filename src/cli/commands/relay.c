@@ -1,7 +1,6 @@
 /* `adit relay` and `adit submit`, which talk to a Neptune node and use no device. */
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include <event2/event.h>
 
@@ -13,6 +12,7 @@
 #include "coins/neptune/relay/relay.h"
 #include "net/url.h"
 #include "os/clock.h"
+#include "os/process.h"
 
 #define DEFAULT_NODE "neptune://127.0.0.1:9799"
 #define DEFAULT_PORT "9790"
@@ -52,7 +52,7 @@ static bool choose_node(adit_endpoint *node, const adit_arguments *arguments, ad
 
 static struct event_base *open_loop(adit_error *err)
 {
-    signal(SIGPIPE, SIG_IGN);
+    adit_signals_ignore_pipes();
     struct event_base *loop = event_base_new();
     if (!loop)
         adit_error_set(err, ADIT_E_SYSTEM, "cannot start the event loop; is `ulimit -n` too low?");
@@ -118,7 +118,7 @@ bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
         adit_trim(from_file);
         options.login = from_file;
     }
-    adit_log *log = adit_choose_log(STDOUT_FILENO, of, err);
+    adit_log *log = adit_choose_log(fileno(stdout), of, err);
     struct event_base *loop = log ? open_loop(err) : NULL;
     adit_relay *relay = loop ? adit_relay_open(loop, log, &options, err) : NULL;
     const bool ok = relay && run_until_stopped(loop, relay, log, err);

@@ -95,26 +95,25 @@ static bool fail_at(const adit_value *devices, adit_error *err)
     return false;
 }
 
-bool adit_choose_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
-                         const adit_value *of, adit_error *err)
+bool adit_choose_devices(adit_device_list *chosen, const adit_value *of, adit_error *err)
 {
     const adit_value *devices = &of[ADIT_OPT_DEVICES];
     const unsigned threads = (unsigned)of[ADIT_OPT_THREADS].number;
     adit_rig rig;
-    if (!adit_rig_choose(chosen, &rig, scout, devices->text, threads, err) ||
+    if (!adit_rig_choose(chosen, &rig, devices->text, threads, err) ||
         !adit_rig_all_found(chosen, &rig, err))
         return fail_at(devices, err);
     return !adit_value_is_on(&of[ADIT_OPT_HYBRID]) ||
            add_cpu(chosen, &rig, devices->text, threads, err);
 }
 
-bool adit_choose_mining_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
-                                const adit_value *of, bool for_pay, adit_log *log, adit_error *err)
+bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, bool for_pay,
+                                adit_log *log, adit_error *err)
 {
     const adit_value *devices = &of[ADIT_OPT_DEVICES];
     const unsigned threads = (unsigned)of[ADIT_OPT_THREADS].number;
     adit_rig rig;
-    if (!adit_rig_choose(chosen, &rig, scout, devices->text, threads, err))
+    if (!adit_rig_choose(chosen, &rig, devices->text, threads, err))
         return fail_at(devices, err);
 
     adit_device_list paying = *chosen;

@@ -19,13 +19,12 @@ bool adit_check_work_height(const adit_value *of, adit_error *err);
 
 /* Applies -d and --threads to the rig, for a measurement: a device that is missing fails it, and
  * --hybrid adds the CPU. */
-bool adit_choose_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
-                         const adit_value *of, adit_error *err);
+bool adit_choose_devices(adit_device_list *chosen, const adit_value *of, adit_error *err);
 
 /* The same for `adit mine` and `adit demo`, which go on without a missing device and log a warning.
  * Mining `for_pay` takes the CPU only by name; a dry run of it says so, and goes on. */
-bool adit_choose_mining_devices(adit_device_list *chosen, const adit_opencl_scout *scout,
-                                const adit_value *of, bool for_pay, adit_log *log, adit_error *err);
+bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, bool for_pay,
+                                adit_log *log, adit_error *err);
 
 /* The log that -l, --no-color and --verbose ask for, with its console on `fd`. */
 adit_log *adit_choose_log(int fd, const adit_value *of, adit_error *err);

@@ -3,8 +3,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "device/discovery.h"
 #include "os/host.h"
+#include "os/process.h"
 
 /* A guess at what a driver keeps on a card for its context, its code and a display. */
 #define DRIVER_RESERVE (256 * ADIT_MIB)
@@ -15,6 +18,36 @@ static size_t discover(adit_device_info *infos, size_t room, adit_error *why)
     const size_t count = adit_opencl_load(&cl, why) ? adit_opencl_list(&cl, infos, room, why) : 0;
     for (size_t i = 0; i < count; i++)
         infos[i].backend = &adit_opencl_backend;
+    return count;
+}
+
+/* A child process lists the devices, so that their drivers stay out of this one. */
+typedef struct listing {
+    adit_device_list devices;
+    adit_error why;
+} listing;
+
+static const adit_child *lister; /* set once, while there is only one thread */
+
+static void list_devices(void *result)
+{
+    listing *list = result;
+    list->devices.count = discover(list->devices.at, ADIT_MAX_DEVICES, &list->why);
+}
+
+static void start_listing(void)
+{
+    lister = adit_child_start(list_devices, sizeof(listing));
+}
+
+static size_t preview(adit_device_info *infos, size_t room, adit_error *why)
+{
+    const listing *list = lister ? adit_child_result(lister) : NULL;
+    if (!list)
+        return discover(infos, room, why);
+    const size_t count = adit_min(list->devices.count, room);
+    memcpy(infos, list->devices.at, count * sizeof *infos);
+    *why = list->why;
     return count;
 }
 
@@ -252,6 +285,8 @@ static adit_device_facts inspect_device(adit_device *dev)
 
 const adit_backend adit_opencl_backend = {
     .discover = discover,
+    .prepare = start_listing,
+    .preview = preview,
     .open = open_device,
     .close = close_device,
     .free_memory = free_memory,

@@ -1,0 +1,121 @@
+/* What Linux and macOS share of os/process.h. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/process.h"
+
+void adit_process_start(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return;
+}
+
+bool adit_stream_is_ready(int fd, int milliseconds)
+{
+    return poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, milliseconds) != 0;
+}
+
+/* On a terminal, SIGHUP means that it has closed. Under nohup it is ignored already, and a service
+ * gets it only from a log rotation, which needs no action. */
+static bool hangup_stops(void)
+{
+    struct sigaction inherited;
+    if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
+        return false;
+    const int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
+static void leave_at_once(int number)
+{
+    (void)number;
+    _exit(EXIT_SUCCESS);
+}
+
+/* Blocked as well, since an OpenCL compiler installs a handler of its own, which on its first
+ * signal puts back every handler that it displaced, over the event loop's. */
+static void ignore(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(SIG_BLOCK, &set, NULL);
+    signal(number, SIG_IGN);
+}
+
+int adit_signals_leave_at_once(void)
+{
+    const bool hangup = hangup_stops();
+    signal(SIGINT, leave_at_once);
+    signal(SIGTERM, leave_at_once);
+    if (hangup)
+        signal(SIGHUP, leave_at_once);
+    else
+        ignore(SIGHUP);
+    return hangup ? SIGHUP : 0;
+}
+
+void adit_signals_ignore_pipes(void)
+{
+    ignore(SIGPIPE);
+}
+
+static sigset_t stop_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    return signals;
+}
+
+static void *await_signals(void *interrupted)
+{
+    const sigset_t signals = stop_signals();
+    int number;
+    for (int count = 0; count < 2; count++) {
+        sigwait(&signals, &number);
+        atomic_store((atomic_bool *)interrupted, true);
+    }
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    raise(number);
+    return NULL;
+}
+
+const atomic_bool *adit_signals_watch(adit_error *err)
+{
+    atomic_bool *interrupted = adit_alloc(sizeof *interrupted, err);
+    if (!interrupted)
+        return NULL;
+    const sigset_t signals = stop_signals();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_t thread;
+    const int failure = pthread_create(&thread, NULL, await_signals, interrupted);
+    if (failure) {
+        free(interrupted);
+        adit_error_set(err, ADIT_E_SYSTEM, "cannot start a thread: %s; raise `ulimit -u`",
+                       strerror(failure));
+        return NULL;
+    }
+    pthread_detach(thread);
+    return interrupted;
+}
+
+int adit_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int failure = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}

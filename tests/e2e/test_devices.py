@@ -84,7 +84,7 @@ def test_pocl_and_the_cpu_win_blocks_at_a_neptune_node(adit, pocl):
 
 
 def test_a_failed_build_shows_its_log_and_stops_only_that_device(adit, pocl, pool):
-    without_prelude = {"POCL_EXTRA_BUILD_FLAGS": "-DADIT_DEVICE_DIALECT_H"}
+    without_prelude = {"POCL_EXTRA_BUILD_FLAGS": "-DADIT_DEVICE_KERNEL_DIALECT_H"}
     rig = mine_ergo(adit, f"{pocl},cpu", pool, env=without_prelude)
     rig.process.wait_for(r"CPU \d+ \(OpenCL\).*cannot build.*unknown type name")
     rig.wait_accepted("cpu")

@@ -5,7 +5,7 @@
 
 #include "device/kernel/types.h"
 
-#ifndef ADIT_DEVICE_DIALECT_H
+#ifndef ADIT_DEVICE_KERNEL_DIALECT_H
 #define DEVICE static inline
 #define GLOBAL
 #define atomic_add_u32(counter, n) __atomic_fetch_add(counter, n, __ATOMIC_RELAXED)

@@ -254,7 +254,7 @@ bool adit_bench_sparse(const adit_trial *trial, adit_error *err)
     bench b = {.trial = trial, .shape = {.m = size, .n = size, .k = size}};
     if (!adit_shape_check(b.shape, err))
         return adit_fail(err, ADIT_E_INPUT, "--size %u: %s", size, err->message);
-    if (info->api != ADIT_CUDA)
+    if (info->capability == 0)
         return adit_fail(err, ADIT_E_UNAVAILABLE,
                          "sparse products need an NVIDIA card through CUDA; choose one with -d");
     if (!adit_tensor_cores_expect(info->capability, err))

@@ -126,7 +126,7 @@ static bool run_type(adit_sparse *sparse, adit_sparse_shape shape, uint64_t seed
 
 bool adit_check_sparse(adit_probe *probe, adit_error *err)
 {
-    if (probe->info->api != ADIT_CUDA)
+    if (probe->info->capability == 0)
         return adit_fail(err, ADIT_E_UNAVAILABLE,
                          "needs an NVIDIA card (RTX 30, A100 or later) through CUDA, and "
                          "cuSPARSELt (`pip install nvidia-cusparselt-cu13`)");

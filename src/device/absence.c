@@ -35,17 +35,29 @@ static bool misses_cpus_index(const adit_missing_devices *missing, const adit_ri
     const adit_device_info *last = &rig->devices.at[rig->devices.count - 1];
     adit_label index;
     snprintf(index.text, sizeof index.text, "%u", last->index);
-    return last->api == ADIT_CPU && is_missing(missing, index.text);
+    return last->is_host && is_missing(missing, index.text);
 }
 
-/* For an API that offers no GPU. */
-static void add_cause(adit_error *err, const adit_rig *rig, adit_api api)
+static bool offers_only_processors(const adit_rig *rig, const char *api)
 {
-    const adit_error *why = &rig->absent[api];
-    adit_error_set(err, err->code, "%s; %s: %.300s", err->message, adit_api_name(api),
-                   why->code != ADIT_E_NONE
-                       ? why->message
-                       : "its drivers offer only the processor, so install the card's own");
+    for (size_t i = 0; i < rig->devices.count; i++)
+        if (!rig->devices.at[i].is_host && strcmp(adit_api_name(&rig->devices.at[i]), api) == 0)
+            return !has_gpu(rig);
+    return false;
+}
+
+/* For each API that offers no GPU. */
+static void add_causes(adit_error *err, const adit_rig *rig)
+{
+    const char *api;
+    for (size_t i = 0; (api = adit_api_at(i)) != NULL; i++) {
+        const adit_error *why = &rig->absent[i];
+        if (why->code != ADIT_E_NONE || offers_only_processors(rig, api))
+            adit_error_set(err, err->code, "%s; %s: %.300s", err->message, api,
+                           why->code != ADIT_E_NONE
+                               ? why->message
+                               : "its drivers offer only the processor, so install the card's own");
+    }
 }
 
 static void add_devices(adit_error *err, const adit_device_list *list)
@@ -60,8 +72,7 @@ static void add_devices(adit_error *err, const adit_device_list *list)
 bool adit_rig_fail_no_gpu(const adit_rig *rig, adit_error *err)
 {
     adit_error_set(err, ADIT_E_UNAVAILABLE, "no GPU was found");
-    add_cause(err, rig, ADIT_CUDA);
-    add_cause(err, rig, ADIT_OPENCL);
+    add_causes(err, rig);
     return adit_fail(err, err->code, "%s; to mine on the processor, far more slowly, say -d cpu",
                      err->message);
 }
@@ -77,9 +88,7 @@ bool adit_rig_all_found(const adit_device_list *chosen, const adit_rig *rig, adi
                    misses_cpus_index(missing, rig)
                        ? " (a number that falls on the CPU does not choose it; -d cpu does)"
                        : "");
-    for (adit_api api = 0; api < ADIT_COUNT(rig->absent); api++)
-        if (!has_gpu(rig) || rig->absent[api].code != ADIT_E_NONE)
-            add_cause(err, rig, api);
+    add_causes(err, rig);
     add_devices(err, &rig->devices);
     return false;
 }

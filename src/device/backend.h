@@ -12,8 +12,13 @@ struct adit_device {
 };
 
 struct adit_backend {
+    const char *name;  /* "opencl", for -d and reports */
+    const char *title; /* "OpenCL", for labels */
+    bool partitions;   /* its devices at one address are parts of a card, not views of it */
+
     /* Describes up to `room` devices, all but `index` and `label`, and returns how many. If there
-     * are none, `why` says so in a way that helps: no driver, a driver too old, no card. */
+     * are none, `why` says so in a way that helps: no driver, a driver too old, no card. It is left
+     * alone on a system that cannot have any. */
     size_t (*discover)(adit_device_info *infos, size_t room, adit_error *why);
 
     /* Optional, for drivers that are costly to load. `prepare` is called at most once, before any
@@ -62,8 +67,7 @@ struct adit_backend {
     adit_kernel_facts (*inspect_kernel)(adit_device *dev, adit_kernel *kernel);
 };
 
-extern const adit_backend adit_cuda_backend;
-extern const adit_backend adit_opencl_backend;
-extern const adit_backend adit_cpu_backend;
+/* The list in backends.c; NULL past its end. */
+const adit_backend *adit_backend_at(size_t index);
 
 #endif

@@ -4,10 +4,9 @@
 
 #include "os/clock.h"
 
-const char *adit_api_name(adit_api api)
+const char *adit_api_name(const adit_device_info *info)
 {
-    static const char *const names[] = {"cuda", "opencl", "cpu"};
-    return names[api];
+    return info->backend->name;
 }
 
 adit_device *adit_device_open(const adit_device_info *info, adit_error *err)

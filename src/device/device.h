@@ -22,12 +22,6 @@ typedef struct adit_kernel adit_kernel;
 typedef struct adit_queue adit_queue;
 typedef struct adit_marker adit_marker;
 
-typedef enum adit_api {
-    ADIT_CUDA,
-    ADIT_OPENCL,
-    ADIT_CPU,
-} adit_api;
-
 typedef struct adit_pci {
     bool known;
     uint32_t domain, bus, device, function;
@@ -36,11 +30,13 @@ typedef struct adit_pci {
 /* What discovery learns without opening the device. */
 typedef struct adit_device_info {
     const adit_backend *backend;
-    adit_api api;
-    unsigned ordinal;    /* the back end's own number for it */
-    unsigned index;      /* its place in the rig's list, as -d takes it */
-    uint32_t capability; /* CUDA only: 10 * major + minor */
+    unsigned ordinal; /* the back end's own number for it */
+    unsigned index;   /* its place in the rig's list, as -d takes it */
+    /* NVIDIA's compute capability, as 10 * major + minor, if the device runs the kernels that only
+     * nvcc compiles and lends its handles to NVIDIA's libraries; otherwise 0. */
+    uint32_t capability;
     bool is_gpu;
+    bool is_host;        /* runs adit_code's `cpu` kernels, on threads of ours, and no image */
     bool has_priorities; /* its queues heed adit_priority */
     adit_pci pci;
     char name[96];
@@ -52,8 +48,8 @@ typedef struct adit_device_info {
     uint32_t max_group_size;
 } adit_device_info;
 
-/* "cuda", "opencl" or "cpu". */
-const char *adit_api_name(adit_api api);
+/* Its back end's word in -d and in reports, such as "cuda". */
+const char *adit_api_name(const adit_device_info *info);
 
 adit_device *adit_device_open(const adit_device_info *info, adit_error *err);
 void adit_device_close(adit_device *dev);

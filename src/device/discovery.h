@@ -6,8 +6,12 @@
 #include "device/device.h"
 
 enum {
-    ADIT_MAX_DEVICES = 64
+    ADIT_MAX_DEVICES = 64,
+    ADIT_MAX_APIS = 6
 };
+
+/* The back ends' words, the preferred first; NULL past the last. */
+const char *adit_api_at(size_t index);
 
 /* The entries of -d that found nothing, each once. */
 typedef struct adit_missing_devices {
@@ -28,7 +32,7 @@ typedef struct adit_device_list {
  * stands twice under one index, the preferred API first. */
 typedef struct adit_rig {
     adit_device_list devices;
-    adit_error absent[ADIT_CPU]; /* by adit_api: why it found nothing, or ADIT_E_NONE */
+    adit_error absent[ADIT_MAX_APIS]; /* as in adit_api_at(): why it found nothing, if it says */
 } adit_rig;
 
 void adit_rig_discover(adit_rig *rig);

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define SYNTAX "give indexes, PCI addresses, cuda, opencl or cpu, as in -d 0,2 or -d 0a:00.0,cpu"
-
 enum {
     ITEM_SIZE = 32
 };
@@ -26,13 +24,15 @@ static void take(choice *c, const adit_device_info *info)
         c->by_index[info->index] = info;
 }
 
-static bool take_kind(choice *c, adit_api api, bool is_gpu)
+/* `api` may be NULL, for any. */
+static bool take_kind(choice *c, const char *api, bool is_gpu)
 {
     const adit_device_list *list = &c->rig->devices;
     bool found = false;
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->at[i].api == api && list->at[i].is_gpu == is_gpu) {
-            take(c, &list->at[i]);
+    for (const adit_device_info *info = list->at; info < list->at + list->count; info++) {
+        if (info->is_gpu == is_gpu && (!api || strcmp(adit_api_name(info), api) == 0)) {
+            take(c, info);
+            c->chosen->cpu_named |= info->is_host;
             found = true;
         }
     }
@@ -41,10 +41,19 @@ static bool take_kind(choice *c, adit_api api, bool is_gpu)
 
 static void take_default(choice *c)
 {
-    bool cuda = take_kind(c, ADIT_CUDA, true);
-    bool opencl = take_kind(c, ADIT_OPENCL, true);
-    if (!cuda && !opencl)
-        take_kind(c, ADIT_CPU, false);
+    const adit_device_list *list = &c->rig->devices;
+    if (!take_kind(c, NULL, true) && list->count > 0 && list->at[list->count - 1].is_host)
+        take(c, &list->at[list->count - 1]);
+}
+
+/* Adds the syntax to `err`, and is false. */
+static bool explain(adit_error *err)
+{
+    adit_error_set(err, err->code, "%s; give indexes, PCI addresses", err->message);
+    for (size_t i = 0; adit_api_at(i); i++)
+        adit_error_set(err, err->code, "%s%s %s", err->message, adit_api_at(i + 1) ? "," : " or",
+                       adit_api_at(i));
+    return adit_fail(err, err->code, "%s, as in -d 0,2 or -d 0a:00.0,cpu", err->message);
 }
 
 static void note_missing(adit_missing_devices *missing, const char *name)
@@ -61,13 +70,6 @@ static adit_label index_text(unsigned index)
     adit_label label;
     snprintf(label.text, sizeof label.text, "%u", index);
     return label;
-}
-
-static void take_api(choice *c, adit_api api)
-{
-    c->chosen->cpu_named |= api == ADIT_CPU;
-    if (!take_kind(c, api, true) && !take_kind(c, api, false))
-        note_missing(&c->chosen->missing, adit_api_name(api));
 }
 
 static bool read_hex(uint32_t *value, const char **text)
@@ -113,17 +115,21 @@ static bool same_pci(const adit_pci *a, const adit_pci *b)
 
 static bool take_item(choice *c, const char *item, adit_error *err)
 {
-    for (adit_api api = ADIT_CUDA; api <= ADIT_CPU; api++) {
-        if (strcasecmp(item, adit_api_name(api)) == 0) {
-            take_api(c, api);
+    const char *api;
+    for (size_t i = 0; (api = adit_api_at(i)) != NULL; i++) {
+        if (strcasecmp(item, api) == 0) {
+            if (!take_kind(c, api, true) && !take_kind(c, api, false))
+                note_missing(&c->chosen->missing, api);
             return true;
         }
     }
 
     adit_pci pci;
     bool is_index = item[strspn(item, "0123456789")] == '\0';
-    if (!is_index && !parse_pci(&pci, item))
-        return adit_fail(err, ADIT_E_INPUT, "-d: '%s' does not name a device; " SYNTAX, item);
+    if (!is_index && !parse_pci(&pci, item)) {
+        adit_error_set(err, ADIT_E_INPUT, "-d: '%s' does not name a device", item);
+        return explain(err);
+    }
     const unsigned long long index = is_index ? strtoull(item, NULL, 10) : 0;
     if (is_index ? index >= ADIT_MAX_DEVICES : !can_exist(&pci))
         return adit_fail(err, ADIT_E_INPUT,
@@ -166,8 +172,10 @@ static bool take_list(choice *c, const char *text, adit_error *err)
         char item[ITEM_SIZE];
         size_t length = strcspn(text, ",");
         copy_item(item, text, length);
-        if (!*item)
-            return adit_fail(err, ADIT_E_INPUT, "-d: the list has an empty entry; " SYNTAX);
+        if (!*item) {
+            adit_error_set(err, ADIT_E_INPUT, "-d: the list has an empty entry");
+            return explain(err);
+        }
         if (!take_item(c, item, err))
             return false;
         text += length;
@@ -195,7 +203,7 @@ bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *
 
     adit_device_info *last = &chosen->at[chosen->count - 1];
     uint32_t others = (uint32_t)chosen->count - 1;
-    if (last->api == ADIT_CPU)
+    if (last->is_host)
         last->units = threads ? threads : last->units > others ? last->units - others : 1;
     return true;
 }
@@ -204,7 +212,7 @@ bool adit_rig_spare_cpu(adit_device_list *chosen, const adit_rig *rig, bool by_d
                         adit_error *err)
 {
     const adit_device_info *last = &chosen->at[chosen->count - 1];
-    if (last->api != ADIT_CPU || chosen->cpu_named)
+    if (!last->is_host || chosen->cpu_named)
         return true;
     chosen->count--;
     if (by_default)

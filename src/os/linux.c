@@ -2,6 +2,7 @@
 #define _GNU_SOURCE /* sched_getaffinity */
 #include <dirent.h>
 #include <errno.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/cgroup.h"
+#include "os/host.h"
 #include "os/process.h"
 
 /* Shared by the two processes. */
@@ -65,4 +68,14 @@ const void *adit_child_result(const adit_child *child)
     while (waitpid(child->id, NULL, 0) < 0 && errno == EINTR)
         continue;
     return child->complete ? child->result : NULL;
+}
+
+uint32_t adit_host_cores(void)
+{
+    const long online = sysconf(_SC_NPROCESSORS_ONLN);
+    uint64_t cores = adit_min(online > 0 ? (uint64_t)online : 1, adit_cgroup_cores(""));
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        cores = adit_min(cores, (uint64_t)CPU_COUNT(&allowed));
+    return (uint32_t)cores;
 }

@@ -184,7 +184,7 @@ static void walk_device(writer *w, const adit_snapshot *snapshot, const adit_dev
     const label device = {NULL, "device", index.text};
     const label pci = {&device, "pci", dev->info.pci.known ? address.text : ""};
     const label name = {&pci, "name", dev->info.name};
-    sample(w, DEVICE_INFO, &(label){&name, "backend", adit_api_name(dev->info.api)}, 1);
+    sample(w, DEVICE_INFO, &(label){&name, "backend", adit_api_name(&dev->info)}, 1);
     for (adit_device_state state = ADIT_STARTING; state <= ADIT_FAILED; state++)
         sample(w, DEVICE_STATE, &(label){&device, "state", adit_device_state_name(state)},
                state == dev->state);

@@ -150,7 +150,7 @@ static bool run_cases(const adit_device_info *info, char *const *names)
              is_wanted(c->name, names) && (kernel = c->algorithm->kernel_name(info, i)); i++)
             ok &= report(info, kernel, c->name, search(*info, kernel, c, &err), &err);
 
-    if (info->api == ADIT_CPU && is_wanted("edges", names))
+    if (info->is_host && is_wanted("edges", names))
         for (size_t i = 1; (kernel = adit_neptune.kernel_name(info, i)); i++)
             ok &= report(info, kernel, "edges", check_tip5_edges(kernel, &err), &err);
     return ok;

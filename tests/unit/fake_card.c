@@ -9,6 +9,8 @@
 #include "os/random.h"
 #include "search/claims.h"
 
+extern const adit_backend adit_cpu_backend;
+
 /* The CPU back end supplies the buffers. A launch is done at once, but its marker passes only when
  * a card of the given rate would have finished. */
 typedef struct fake_device {
@@ -74,6 +76,7 @@ static bool poll_marker(adit_device *dev, adit_marker *marker, bool *passed, adi
 void fake_card_init(fake_card *card, adit_device_info *info, unsigned index)
 {
     *card = (fake_card){.backend = adit_cpu_backend, .rate = 2e5};
+    card->backend.name = "opencl";
     card->backend.open = open_device;
     card->backend.close = close_device;
     card->backend.create_queue = create_queue;
@@ -82,7 +85,7 @@ void fake_card_init(fake_card *card, adit_device_info *info, unsigned index)
     card->backend.poll = poll_marker;
     pthread_mutex_init(&card->lock, NULL);
     *info = (adit_device_info){.backend = &card->backend,
-                               .api = ADIT_OPENCL,
+
                                .index = index,
                                .is_gpu = true,
                                .name = "Fake",

@@ -4,6 +4,8 @@
 
 #include "device/discovery.h"
 
+#include <string.h>
+
 void assert_ok(bool ok, const adit_error *err)
 {
     if (!ok)
@@ -12,11 +14,12 @@ void assert_ok(bool ok, const adit_error *err)
 
 adit_device_info device_or_skip(adit_api api)
 {
+    static const char *const names[] = {"cuda", "opencl", "cpu"};
     static adit_rig rig;
     if (rig.devices.count == 0)
         adit_rig_discover(&rig);
     for (size_t i = 0; i < rig.devices.count; i++)
-        if (rig.devices.at[i].api == api)
+        if (strcmp(adit_api_name(&rig.devices.at[i]), names[api]) == 0)
             return rig.devices.at[i];
     skip_because(api == ADIT_CUDA ? "no CUDA card" : "no OpenCL device");
     return (adit_device_info){0};

@@ -142,7 +142,7 @@ static bool run_all(adit_probe *probe, adit_barrier_findings *f, workbench *w, a
 
 bool adit_check_barrier(adit_probe *probe, adit_error *err)
 {
-    if (probe->info->api == ADIT_CPU)
+    if (probe->info->is_host)
         return adit_fail(err, ADIT_E_UNAVAILABLE, "the CPU's kernels have no barriers");
     adit_device *dev = probe->dev;
     const adit_check_settings *settings = probe->settings;

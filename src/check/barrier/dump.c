@@ -80,7 +80,7 @@ static bool dump_variant(const adit_barrier_findings *findings, const adit_barri
 {
     const adit_probe *probe = findings->probe;
     const adit_image *image = o->variant->image;
-    const bool cuda = probe->info->api == ADIT_CUDA;
+    const bool cuda = probe->info->capability > 0;
     const char *source = cuda ? "kernel.cu" : "kernel.cl";
     const char *binary = cuda ? "kernel.cubin" : "kernel.bin";
     const adit_program_facts built = o->program ? adit_program_inspect(probe->dev, o->program)

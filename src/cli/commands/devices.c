@@ -20,8 +20,8 @@ static json_t *device_json(const adit_device_info *info)
 {
     const adit_label pci = adit_pci_text(info->pci);
     return json_pack("{sI ss ss sb ss? sI sI ss}", "index", (json_int_t)info->index, "name",
-                     cleaned(info->name).text, "backend", adit_api_name(info->api), "gpu",
-                     info->is_gpu, "pci", info->pci.known ? pci.text : NULL, "memory_bytes",
+                     cleaned(info->name).text, "backend", adit_api_name(info), "gpu", info->is_gpu,
+                     "pci", info->pci.known ? pci.text : NULL, "memory_bytes",
                      (json_int_t)info->memory, "units", (json_int_t)info->units, "driver",
                      cleaned(info->driver).text);
 }
@@ -31,9 +31,9 @@ static json_t *rig_json(const adit_rig *rig)
     json_t *devices = json_array(), *absent = json_object();
     for (size_t i = 0; i < rig->devices.count; i++)
         json_array_append_new(devices, device_json(&rig->devices.at[i]));
-    for (adit_api api = 0; api < ADIT_COUNT(rig->absent); api++)
+    for (size_t api = 0; adit_api_at(api); api++)
         if (rig->absent[api].code != ADIT_E_NONE)
-            json_object_set_new(absent, adit_api_name(api),
+            json_object_set_new(absent, adit_api_at(api),
                                 json_string(cleaned(rig->absent[api].message).text));
     return json_pack("{so so}", "devices", devices, "unavailable", absent);
 }
@@ -44,13 +44,12 @@ static void print_rig(const adit_rig *rig)
     for (size_t i = 0; i < rig->devices.count; i++) {
         const adit_device_info *info = &rig->devices.at[i];
         printf("%2u  %-8s %-7s %6" PRIu64 " MiB %6" PRIu32 "  %s (%s)\n", info->index,
-               adit_pci_text(info->pci).text, adit_api_name(info->api), info->memory / ADIT_MIB,
+               adit_pci_text(info->pci).text, adit_api_name(info), info->memory / ADIT_MIB,
                info->units, cleaned(info->name).text, cleaned(info->driver).text);
     }
-    for (adit_api api = 0; api < ADIT_COUNT(rig->absent); api++)
+    for (size_t api = 0; adit_api_at(api); api++)
         if (rig->absent[api].code != ADIT_E_NONE)
-            printf("No %s device: %s\n", adit_api_name(api),
-                   cleaned(rig->absent[api].message).text);
+            printf("No %s device: %s\n", adit_api_at(api), cleaned(rig->absent[api].message).text);
 }
 
 bool adit_command_devices(const adit_arguments *arguments, adit_error *err)

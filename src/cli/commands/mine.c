@@ -191,7 +191,7 @@ static bool stop(session *s, bool with_totals)
  * on bus 0), then the most compute units. */
 static uint64_t promise_of(const adit_device_info *info)
 {
-    return (uint64_t)(info->api == ADIT_CUDA) << 33 | (uint64_t)(info->pci.bus != 0) << 32 |
+    return (uint64_t)(info->capability > 0) << 33 | (uint64_t)(info->pci.bus != 0) << 32 |
            info->units;
 }
 

@@ -69,13 +69,13 @@ static void show_pool(const adit_mining_plan *plan, const adit_pool *pool, adit_
 static void show_device(const adit_device_info *info, adit_log *log)
 {
     char size[40];
-    if (info->api == ADIT_CPU)
+    if (info->is_host)
         snprintf(size, sizeof size, "%" PRIu32 " thread%s", info->units,
                  info->units == 1 ? "" : "s");
     else
         snprintf(size, sizeof size, "%" PRIu64 " MiB", info->memory / ADIT_MIB);
     adit_log_line(log, ADIT_LOG_PLAIN, "  device     %s: %s, %s, %s (%s)", info->label, info->name,
-                  size, adit_api_name(info->api), info->driver);
+                  size, adit_api_name(info), info->driver);
 }
 
 void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *devices, const char *api,

@@ -14,6 +14,8 @@
 
 #define HUGE_PAGE (2 * ADIT_MIB)
 
+extern const adit_backend adit_cpu_backend;
+
 typedef struct cpu_device {
     adit_device base;
     adit_team *team;
@@ -24,13 +26,12 @@ static size_t discover(adit_device_info *infos, size_t room, adit_error *why)
     (void)why;
     if (room == 0)
         return 0;
-    const long online = sysconf(_SC_NPROCESSORS_ONLN);
     *infos = (adit_device_info){
         .backend = &adit_cpu_backend,
-        .api = ADIT_CPU,
+        .is_host = true,
         .memory = adit_host_memory(),
         .largest_buffer = adit_host_memory(),
-        .units = online > 0 ? (uint32_t)online : 1,
+        .units = adit_host_cores(),
         .max_group_size = UINT32_MAX,
     };
     adit_host_processor(infos->name, sizeof infos->name);
@@ -214,6 +215,8 @@ static adit_device_facts inspect_device(adit_device *dev)
 }
 
 const adit_backend adit_cpu_backend = {
+    .name = "cpu",
+    .title = "CPU",
     .discover = discover,
     .open = open_device,
     .close = close_device,

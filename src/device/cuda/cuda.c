@@ -338,6 +338,9 @@ static adit_kernel_facts inspect_kernel(adit_device *dev, adit_kernel *kernel)
 }
 
 const adit_backend adit_cuda_backend = {
+    .name = "cuda",
+    .title = "CUDA",
+    .partitions = true,
     .discover = adit_cuda_discover,
     .open = open_device,
     .close = close_device,

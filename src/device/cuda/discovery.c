@@ -22,7 +22,7 @@ static bool describe(adit_device_info *info, const adit_cuda_driver *cu, int ord
     int device;
     size_t memory;
     *info = (adit_device_info){.backend = &adit_cuda_backend,
-                               .api = ADIT_CUDA,
+
                                .ordinal = (unsigned)ordinal,
                                .is_gpu = true,
                                .has_priorities = true};

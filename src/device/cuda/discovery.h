@@ -4,6 +4,8 @@
 #include "device/cuda/driver.h"
 #include "device/device.h"
 
+extern const adit_backend adit_cuda_backend;
+
 /* adit_backend.discover for CUDA. It leaves out the cards that this build's kernels cannot run on,
  * so that those are reached through OpenCL. */
 size_t adit_cuda_discover(adit_device_info *infos, size_t room, adit_error *why);

@@ -284,6 +284,8 @@ static adit_device_facts inspect_device(adit_device *dev)
 }
 
 const adit_backend adit_opencl_backend = {
+    .name = "opencl",
+    .title = "OpenCL",
     .discover = discover,
     .prepare = start_listing,
     .preview = preview,

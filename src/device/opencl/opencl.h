@@ -6,6 +6,8 @@
 #include "device/opencl/query.h"
 #include "device/sensors/sensors.h"
 
+extern const adit_backend adit_opencl_backend;
+
 typedef struct adit_opencl_device {
     adit_device base;
     adit_opencl_api cl;

@@ -119,7 +119,6 @@ static void describe(adit_device_info *info, const adit_opencl_api *cl, cl_devic
 {
     cl_info_function *get = cl->GetDeviceInfo;
     *info = (adit_device_info){
-        .api = ADIT_OPENCL,
         .is_gpu = adit_opencl_number(get, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU,
         .pci = address_of(cl, device),
         .memory = adit_opencl_number(get, device, CL_DEVICE_GLOBAL_MEM_SIZE),

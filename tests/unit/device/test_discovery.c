@@ -8,13 +8,17 @@
 
 #include "device/discovery.h"
 
+extern const adit_backend adit_cuda_backend, adit_opencl_backend, adit_cpu_backend;
+
 #define CARD(its_api, its_ordinal, ...)                                                            \
     {                                                                                              \
-        .api = (its_api), .ordinal = (its_ordinal), .is_gpu = true, .pci = { __VA_ARGS__ }         \
+        .backend = &adit_##its_api##_backend, .ordinal = (its_ordinal), .is_gpu = true, .pci = {   \
+            __VA_ARGS__                                                                            \
+        }                                                                                          \
     }
 
-static const adit_device_info cpu = {.api = ADIT_CPU, .units = 8};
-static const adit_device_info pocl = {.api = ADIT_OPENCL, .ordinal = 0};
+static const adit_device_info cpu = {.backend = &adit_cpu_backend, .is_host = true, .units = 8};
+static const adit_device_info pocl = {.backend = &adit_opencl_backend, .ordinal = 0};
 
 static adit_rig rig;
 static adit_device_list chosen;
@@ -32,15 +36,15 @@ static void make_mixed_rig(void)
 {
     const adit_device_info devices[] = {
         cpu,
-        CARD(ADIT_CUDA, 0, true, 0, 0x81, 0, 0),
-        CARD(ADIT_CUDA, 1, true, 0, 0x01, 0, 0),
+        CARD(cuda, 0, true, 0, 0x81, 0, 0),
+        CARD(cuda, 1, true, 0, 0x01, 0, 0),
         pocl,
-        CARD(ADIT_OPENCL, 1, false),
-        CARD(ADIT_OPENCL, 2, true, 0x10000, 0x00, 0, 0),
-        CARD(ADIT_OPENCL, 3, true, 0, 0x01, 0, 0),
-        CARD(ADIT_OPENCL, 4, true, 0, 0x81, 0, 0),
-        CARD(ADIT_OPENCL, 6, true, 0, 0x0a, 0, 0),
-        CARD(ADIT_OPENCL, 5, true, 0, 0x0a, 0, 0),
+        CARD(opencl, 1, false),
+        CARD(opencl, 2, true, 0x10000, 0x00, 0, 0),
+        CARD(opencl, 3, true, 0, 0x01, 0, 0),
+        CARD(opencl, 4, true, 0, 0x81, 0, 0),
+        CARD(opencl, 6, true, 0, 0x0a, 0, 0),
+        CARD(opencl, 5, true, 0, 0x0a, 0, 0),
     };
     make_rig(devices, ADIT_COUNT(devices));
 }
@@ -52,7 +56,7 @@ static const char *summary(const adit_device_list *list)
     int used = 0;
     for (size_t i = 0; i < list->count; i++)
         used += sprintf(text + used, "%s%u:%s%u", i ? " " : "", list->at[i].index,
-                        adit_api_name(list->at[i].api), list->at[i].ordinal);
+                        adit_api_name(&list->at[i]), list->at[i].ordinal);
     return text;
 }
 
@@ -83,9 +87,9 @@ static void cards_are_numbered_once_in_pci_order(void **state)
 static void cards_without_an_address_and_partitions_stay_apart(void **state)
 {
     (void)state;
-    const adit_device_info devices[] = {CARD(ADIT_OPENCL, 0, false), CARD(ADIT_OPENCL, 1, false),
-                                        CARD(ADIT_CUDA, 0, true, 0, 1, 0, 0),
-                                        CARD(ADIT_CUDA, 1, true, 0, 1, 0, 0), cpu};
+    const adit_device_info devices[] = {CARD(opencl, 0, false), CARD(opencl, 1, false),
+                                        CARD(cuda, 0, true, 0, 1, 0, 0),
+                                        CARD(cuda, 1, true, 0, 1, 0, 0), cpu};
     make_rig(devices, ADIT_COUNT(devices));
     assert_string_equal(choose(NULL), "0:cuda0 1:cuda1 2:opencl0 3:opencl1");
     assert_string_equal(choose("01:00.0"), "0:cuda0 1:cuda1");
@@ -116,7 +120,7 @@ static void without_a_gpu_the_cpu_is_chosen_and_pocl_only_if_named(void **state)
 {
     (void)state;
     make_rig((adit_device_info[]){cpu, pocl}, 2);
-    adit_error_set(&rig.absent[ADIT_CUDA], ADIT_E_UNAVAILABLE, "the driver is too old");
+    adit_error_set(&rig.absent[0], ADIT_E_UNAVAILABLE, "the driver is too old");
     assert_string_equal(choose(NULL), "1:cpu0");
     assert_string_equal(choose("opencl"), "0:opencl0");
     assert_string_equal(choose("cpu,opencl"), "0:opencl0 1:cpu0");
@@ -140,7 +144,7 @@ static void what_is_missing_is_noted_once_and_the_rest_is_chosen(void **state)
     assert_string_equal(choose("0"), "0:cuda1");
     assert_true(adit_rig_all_found(&chosen, &rig, &err));
 
-    make_rig((adit_device_info[]){cpu, CARD(ADIT_OPENCL, 0, true, 0, 0x0a, 0, 0)}, 2);
+    make_rig((adit_device_info[]){cpu, CARD(opencl, 0, true, 0, 0x0a, 0, 0)}, 2);
     assert_string_equal(choose("cuda,opencl"), "0:opencl0");
     assert_string_equal(missing(), "cuda");
 }
@@ -157,7 +161,7 @@ static const char *choose_for_pay(const char *selection)
 static void mining_takes_the_cpu_only_by_name(void **state)
 {
     (void)state;
-    make_rig((adit_device_info[]){cpu, CARD(ADIT_CUDA, 0, true, 0, 1, 0, 0)}, 2);
+    make_rig((adit_device_info[]){cpu, CARD(cuda, 0, true, 0, 1, 0, 0)}, 2);
     assert_string_equal(choose_for_pay(NULL), "0:cuda0");
     assert_string_equal(choose_for_pay("0,cpu"), "0:cuda0 1:cpu0");
     assert_string_equal(choose_for_pay("0,1"), "0:cuda0"); /* the second card has gone */
@@ -165,7 +169,7 @@ static void mining_takes_the_cpu_only_by_name(void **state)
     assert_non_null(strstr(choose_for_pay("1"), "-d cpu does"));
 
     make_rig((adit_device_info[]){cpu, pocl}, 2);
-    adit_error_set(&rig.absent[ADIT_CUDA], ADIT_E_UNAVAILABLE, "the driver is too old");
+    adit_error_set(&rig.absent[0], ADIT_E_UNAVAILABLE, "the driver is too old");
     assert_string_equal(choose_for_pay(NULL),
                         "no GPU was found; cuda: the driver is too old; opencl: its drivers offer "
                         "only the processor, so install the card's own; to mine on the processor, "
@@ -218,7 +222,7 @@ static void a_full_rig_is_listed_within_the_message(void **state)
     (void)state;
     static adit_device_info devices[ADIT_MAX_DEVICES];
     for (uint32_t i = 0; i < ADIT_MAX_DEVICES; i++)
-        devices[i] = (adit_device_info)CARD(ADIT_CUDA, i, true, UINT32_MAX, 255 - i, 31, 7);
+        devices[i] = (adit_device_info)CARD(cuda, i, true, UINT32_MAX, 255 - i, 31, 7);
     devices[0] = cpu;
     make_rig(devices, ADIT_MAX_DEVICES);
     assert_string_equal(choose("0,63"), "0:cuda63 63:cpu0");
@@ -234,7 +238,7 @@ static void this_machines_cpu_comes_last_and_keeps_to_its_affinity(void **state)
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     adit_rig_discover(&rig);
     const adit_device_info *last = &rig.devices.at[rig.devices.count - 1];
-    assert_int_equal(last->api, ADIT_CPU);
+    assert_true(last->is_host);
     assert_int_equal(last->units, 1);
 }
 

@@ -10,6 +10,8 @@
 #include "device/backend.h"
 #include "sparse/product.h"
 
+extern const adit_backend adit_cuda_backend;
+
 #define LIBRARY STAND_INS "/cusparseLt/libcusparseLt.so.0"
 
 enum {
@@ -20,7 +22,7 @@ enum {
 
 static const adit_sparse_shape shape = {ADIT_SPARSE_INT8, M, N, K};
 static const adit_device_info card = {.backend = &adit_cuda_backend,
-                                      .api = ADIT_CUDA,
+
                                       .is_gpu = true,
                                       .label = "GPU 0",
                                       .units = 1,

@@ -88,7 +88,7 @@ static bool try_texture(const study *s, adit_error *err)
     adit_device *dev = s->trial->dev;
     const uint64_t bytes = adit_layout_bytes(&s->table->layout);
     const uint64_t span = UINT64_C(32) << ADIT_TEXTURE_SHIFT;
-    const bool is_cuda = adit_device_describe(dev)->api == ADIT_CUDA;
+    const bool is_cuda = adit_device_describe(dev)->capability > 0;
     if (!is_cuda || bytes > ADIT_TEXTURES * span) {
         report_skipped(s, name, is_cuda ? "it takes tables of up to 12 GiB" : "it needs CUDA");
         return true;
@@ -116,7 +116,7 @@ bool adit_bench_variants(const adit_trial *trial, adit_pipeline *pipeline, adit_
     json_object_set_new(trial->json, "variants", s.json);
     adit_trial_say(trial, "%s", "");
     if (s.table->layout.strategy != ADIT_STRATEGY_WHOLE ||
-        adit_device_describe(trial->dev)->api == ADIT_CPU) {
+        adit_device_describe(trial->dev)->is_host) {
         report_skipped(&s, "variants", "they need a CUDA or OpenCL device with the whole table");
         return true;
     }

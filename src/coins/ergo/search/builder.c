@@ -101,7 +101,7 @@ bool adit_builder_advance(adit_builder *builder, adit_table *table, bool gentle,
         adit_min((uint64_t)(part + 1) << layout->part_shift, layout->resident);
     uint64_t count = adit_batch_size_next(&builder->batch_size[gentle], info, SLICE_SECONDS);
     uint64_t threads = count;
-    if (gentle && info->api != ADIT_CPU) {
+    if (gentle && !info->is_host) {
         threads = adit_round_up((uint64_t)info->units * GENTLE_THREADS_PER_UNIT, GROUP);
         count = adit_round_up(count, threads);
     }

@@ -43,7 +43,7 @@ typedef struct autolykos_searcher {
 
 const char *adit_autolykos_kernel_name(const adit_device_info *info, size_t i)
 {
-    if (!info || info->api == ADIT_CPU)
+    if (!info || info->is_host)
         return adit_simd_at(i, !info);
     return i == 0 ? adit_simd_name(ADIT_SIMD_PORTABLE) : NULL;
 }
@@ -52,8 +52,8 @@ static bool choose_kernel(adit_simd *simd, const adit_device_info *info, const c
                           adit_error *err)
 {
     *simd = ADIT_SIMD_PORTABLE;
-    if (info->api == ADIT_CPU ? adit_simd_find(simd, name)
-                              : !name || strcmp(name, adit_simd_name(*simd)) == 0)
+    if (info->is_host ? adit_simd_find(simd, name)
+                      : !name || strcmp(name, adit_simd_name(*simd)) == 0)
         return true;
     return adit_fail(err, ADIT_E_INPUT,
                      "it cannot run the autolykos2 kernel \"%s\"; leave out --kernel, or choose "
@@ -119,7 +119,7 @@ static loaded *search_for(autolykos_searcher *s, const adit_table *table)
 static const adit_image *image_for(const autolykos_searcher *s, adit_strategy strategy)
 {
     const bool compact = strategy == ADIT_STRATEGY_WHOLE && s->cache.options.leave_room &&
-                         adit_device_describe(s->dev)->api == ADIT_CUDA;
+                         adit_device_describe(s->dev)->capability > 0;
     return compact ? &adit_image_autolykos_compact : strategies[strategy].image;
 }
 
@@ -143,8 +143,8 @@ static uint64_t threads_for(const adit_device_info *info, const adit_layout *lay
     const uint64_t per_unit = batch->threads_per_unit     ? batch->threads_per_unit
                               : adit_layout_sifts(layout) ? SIFT_THREADS_PER_UNIT
                                                           : 0;
-    return per_unit && info->api != ADIT_CPU ? adit_min(batch->count, per_unit * info->units)
-                                             : batch->count;
+    return per_unit && !info->is_host ? adit_min(batch->count, per_unit * info->units)
+                                      : batch->count;
 }
 
 bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buffer *claims,
@@ -162,9 +162,9 @@ bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buff
     const adit_launch launch = {
         .kernel = search_for(s, table)->kernel,
         .threads = threads_for(info, &table->layout, batch),
-        .group_size = s->group_size           ? s->group_size
-                      : info->api == ADIT_CPU ? strategies[strategy].cpu_chunk
-                                              : strategies[strategy].group,
+        .group_size = s->group_size   ? s->group_size
+                      : info->is_host ? strategies[strategy].cpu_chunk
+                                      : strategies[strategy].group,
         .args = args,
         .arg_count = 2 + adit_table_args(args + 2, table),
     };

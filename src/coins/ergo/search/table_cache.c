@@ -50,7 +50,7 @@ adit_table_room adit_table_cache_room(const adit_table_cache *cache, uint64_t be
         total = adit_min(total, cache->options.table_limit);
     return (adit_table_room){.bytes = total - adit_min(total, beside),
                              .largest_buffer = info->largest_buffer,
-                             .can_sift = info->api != ADIT_CPU};
+                             .can_sift = !info->is_host};
 }
 
 static adit_table_room room_left(const adit_table_cache *cache)

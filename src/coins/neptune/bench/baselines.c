@@ -123,7 +123,7 @@ static bool launch_baseline(adit_searcher *searcher, adit_queue *queue, adit_buf
     baseline_searcher *s = (baseline_searcher *)searcher;
     if (batch->job != s->planned && !plan_job(s, queue, batch->job, err))
         return false;
-    const bool is_cpu = adit_device_describe(s->dev)->api == ADIT_CPU;
+    const bool is_cpu = adit_device_describe(s->dev)->is_host;
     const adit_arg args[] = {ADIT_BUFFER(claims), ADIT_BUFFER(s->plan), ADIT_VALUE(batch->first),
                              ADIT_VALUE(batch->count)};
     const adit_launch launch = {s->kernel, batch->count,

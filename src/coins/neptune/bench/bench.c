@@ -86,7 +86,7 @@ static bool measure_baselines(baselines *base, const adit_trial *trial, adit_err
     if (!adit_neptune_baseline_measure(&base->whole_hash, trial, ADIT_WHOLE_HASH, seconds, err) ||
         !adit_neptune_baseline_measure(&base->powers_only, trial, ADIT_POWERS_ONLY, seconds, err))
         return false;
-    const bool is_cpu = adit_device_describe(trial->dev)->api == ADIT_CPU;
+    const bool is_cpu = adit_device_describe(trial->dev)->is_host;
     adit_trial_say(trial, "  baseline %s: the portable code at 39 permutations a guess",
                    adit_si(base->whole_hash.hashes_per_second, "H/s").text);
     adit_trial_say(trial, "  floor    %s: a guess's x^7 alone%s, which makes no hashes",

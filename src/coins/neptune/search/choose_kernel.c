@@ -113,7 +113,7 @@ bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev, a
     size_t count = 1;
     while (adit_neptune_kernel_name(info, count))
         count++;
-    if (info->api == ADIT_CPU || count == 1) /* the CPU's are listed slowest first */
+    if (info->is_host || count == 1) /* the CPU's are listed slowest first */
         return adit_neptune_kernel_load(kernel, dev, adit_neptune_kernel_name(info, count - 1),
                                         err);
     return choose_by_timing(kernel, dev, adit_min(count, MAX_RUNNERS), log, err);

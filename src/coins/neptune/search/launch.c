@@ -32,9 +32,8 @@ static const gpu_kernel gpu_kernels[] = {
 static bool runs_gpu_kernel(const adit_device_info *info, const gpu_kernel *kernel)
 {
     if (!info || kernel->capability == 0)
-        return !info || info->api != ADIT_CPU;
-    return info->api == ADIT_CUDA && info->capability >= kernel->capability &&
-           kernel->image->cuda.size > 0;
+        return !info || !info->is_host;
+    return info->capability >= kernel->capability && kernel->image->cuda.size > 0;
 }
 
 static const gpu_kernel *find_gpu_kernel(const char *name)
@@ -61,7 +60,7 @@ const char *adit_neptune_kernel_name(const adit_device_info *info, size_t i)
         if (runs_gpu_kernel(info, &gpu_kernels[k]) && i-- == 0)
             return gpu_kernels[k].name;
     }
-    if (info && info->api != ADIT_CPU)
+    if (info && !info->is_host)
         return NULL;
     const char *name;
     for (size_t k = 0; (name = adit_simd_at(k, !info)); k++) {
@@ -93,7 +92,7 @@ bool adit_neptune_kernel_load(adit_neptune_kernel *kernel, adit_device *dev, con
     *kernel = (adit_neptune_kernel){.name = offered(info, name, err)};
     if (!kernel->name)
         return false;
-    const gpu_kernel *gpu = info->api == ADIT_CPU ? NULL : find_gpu_kernel(name);
+    const gpu_kernel *gpu = info->is_host ? NULL : find_gpu_kernel(name);
     const adit_code code = {.image = gpu ? gpu->image : NULL, .cpu = adit_neptune_cpu_kernels};
     if ((kernel->program = adit_program_load(dev, &code, err)) &&
         (kernel->entry = adit_program_kernel(dev, kernel->program, gpu ? gpu->entry : name, err)))
@@ -139,7 +138,7 @@ bool adit_neptune_kernel_launch(const adit_neptune_kernel *kernel, adit_device *
     adit_span span = adit_neptune_span(batch);
     const adit_arg args[] = {ADIT_BUFFER(claims), ADIT_BUFFER(plan), ADIT_VALUE(span)};
     adit_launch launch = {.kernel = kernel->entry, .args = args, .arg_count = ADIT_COUNT(args)};
-    if (info->api == ADIT_CPU)
+    if (info->is_host)
         shape_for_cpu(&launch, &span);
     else
         shape_for_gpu(&launch, &span, info, batch->threads_per_unit);

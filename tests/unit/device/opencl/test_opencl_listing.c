@@ -9,6 +9,8 @@
 #include "device/discovery.h"
 #include "os/process.h"
 
+extern const adit_backend adit_opencl_backend;
+
 static void write_id(void *result)
 {
     *(pid_t *)result = getpid();

@@ -116,7 +116,7 @@ static void absent_sensors_are_no_error(void **state)
     assert_null(adit_hwmon_open(*state, address));
     assert_null(adit_hwmon_open(*state, elsewhere));
 
-    assert_null(adit_sensors_open(&(adit_device_info){.api = ADIT_CPU}));
+    assert_null(adit_sensors_open(&(adit_device_info){.is_host = true}));
     assert_nothing_known(adit_sensors_read(NULL));
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "base/hex.h"
 #include "base/util.h"
 
@@ -132,6 +133,7 @@ bool adit_u256_multiply(adit_u256 *product, adit_u256 a, adit_u256 b)
 
 adit_u256 adit_u256_divide(adit_u256 dividend, adit_u256 divisor, adit_u256 *remainder)
 {
+    ADIT_ASSERT(adit_u256_bits(divisor) > 0);
     adit_u256 quotient = {{0}};
     for (int bit = (int)adit_u256_bits(dividend) - (int)adit_u256_bits(divisor); bit >= 0; bit--) {
         adit_u256 rest;
@@ -140,6 +142,7 @@ adit_u256 adit_u256_divide(adit_u256 dividend, adit_u256 divisor, adit_u256 *rem
             quotient.limb[bit / 32] |= UINT32_C(1) << bit % 32;
         }
     }
+    ADIT_ASSERT(adit_u256_compare(dividend, divisor) < 0);
     if (remainder)
         *remainder = dividend;
     return quotient;

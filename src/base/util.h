@@ -3,6 +3,8 @@
 #define ADIT_BASE_UTIL_H
 
 #include <stddef.h>
+
+#include "base/assert.h"
 #include <stdint.h>
 
 #define ADIT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -32,6 +34,7 @@ static inline uint64_t adit_round_up(uint64_t a, uint64_t step)
 /* Reads a big-endian number of `size` <= 8 bytes. */
 static inline uint64_t adit_load_be(const uint8_t *bytes, size_t size)
 {
+    ADIT_ASSERT(size <= 8);
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
         value = value << 8 | bytes[i];
@@ -41,6 +44,7 @@ static inline uint64_t adit_load_be(const uint8_t *bytes, size_t size)
 /* Writes the low `size` <= 8 bytes of `value`, most significant first. */
 static inline void adit_store_be(uint8_t *bytes, uint64_t value, size_t size)
 {
+    ADIT_ASSERT(size <= 8);
     for (size_t i = size; i-- > 0; value >>= 8)
         bytes[i] = (uint8_t)value;
 }

@@ -4,11 +4,12 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "bench/meter.h"
 #include "bench/plot.h"
+#include "device/sensors/poller.h"
 
 #define DEFAULT_SECONDS 5.0
 #define DEFAULT_WINDOWS 10
+#define READING_SECONDS 0.1
 
 double adit_trial_seconds(const adit_trial *trial)
 {
@@ -77,20 +78,20 @@ static void report_window(const adit_trial *trial, const adit_run *run, json_t *
 
 /* `watts` gets the mean over the windows. */
 static bool run_windows(const adit_trial *trial, adit_run *runs, json_t *const *json, size_t count,
-                        adit_meter *meter, double *watts, adit_error *err)
+                        adit_poller *poller, double *watts, adit_error *err)
 {
     const double seconds = adit_trial_seconds(trial), window = trial->settings->window;
     adit_plot plot = {.windows = window > 0 ? (size_t)fmax(round(seconds / window), 1) : 1};
     if (window > 0)
         adit_trial_say(trial, "  %-10s %9s %12s %12s %7s %12s %6s %9s  %s", "", "time", "rate",
                        "so far", "power", "efficiency", "core", "clock", "throttle");
-    adit_meter_take(meter);
+    adit_poller_take(poller);
     *watts = 0;
     for (size_t w = 1; w <= plot.windows; w++) {
         const double due = runs[0].start_at + (window > 0 ? window * (double)w : seconds);
         if (!adit_runs_advance(runs, count, due - runs[0].at, err))
             return false;
-        const adit_readings readings = adit_meter_take(meter);
+        const adit_readings readings = adit_poller_take(poller).readings;
         *watts += readings.watts / (double)plot.windows;
         adit_plot_add(&plot, adit_run_span_rate(&runs[0]), readings.throttle);
         for (size_t i = 0; i < count && window > 0; i++)
@@ -103,13 +104,13 @@ static bool run_windows(const adit_trial *trial, adit_run *runs, json_t *const *
 bool adit_measure_runs(const adit_trial *trial, adit_run *runs, json_t *const *json, size_t count,
                        adit_error *err)
 {
-    adit_meter *meter = adit_meter_start(adit_device_describe(trial->dev));
+    adit_poller *poller = adit_poller_start(adit_device_describe(trial->dev), READING_SECONDS);
     double watts = NAN;
     const bool ok = adit_runs_begin(runs, count, adit_trial_seconds(trial), err) &&
-                    run_windows(trial, runs, json, count, meter, &watts, err) &&
+                    run_windows(trial, runs, json, count, poller, &watts, err) &&
                     adit_runs_confirm(runs, count, err);
     adit_runs_end(runs, count);
-    adit_meter_stop(meter);
+    adit_poller_stop(poller);
     if (!ok)
         return false;
     for (size_t i = 0; i < count; i++) {

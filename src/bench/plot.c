@@ -9,14 +9,6 @@ enum {
     HEIGHT = 8
 };
 
-const char *adit_throttle_name(unsigned throttle)
-{
-    return throttle & ADIT_THROTTLE_HEAT       ? "heat"
-           : throttle & ADIT_THROTTLE_HARDWARE ? "hardware"
-           : throttle & ADIT_THROTTLE_POWER    ? "power"
-                                               : NULL;
-}
-
 static char throttle_mark(unsigned throttle)
 {
     return (char)(throttle & ADIT_THROTTLE_HEAT       ? 'T'

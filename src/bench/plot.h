@@ -22,7 +22,4 @@ typedef struct adit_plot {
 void adit_plot_add(adit_plot *plot, double rate, unsigned throttle);
 void adit_plot_print(const adit_plot *plot, const adit_trial *trial);
 
-/* The gravest reason among the bits: "heat", "hardware", "power", or NULL. */
-const char *adit_throttle_name(unsigned throttle);
-
 #endif

@@ -19,17 +19,13 @@
 
 static bool judge_claims(adit_run *run, adit_error *err)
 {
-    for (size_t i = 0; i < run->unjudged_count; i++) {
-        const adit_judgement judgement = run->job->algorithm->judge(run->job, run->unjudged[i]);
-        if (judgement == ADIT_WRONG)
-            return adit_fail(err, ADIT_E_WRONG,
-                             "it claims nonce %016" PRIx64 ", which the CPU finds to be no hit, so "
-                             "its rate does not count; lower any overclock and run `adit check`",
-                             run->unjudged[i]);
-        run->verified += judgement == ADIT_SOLUTION;
-    }
+    run->verified += adit_audit_claims(&run->audit, run->job, run->unjudged, run->unjudged_count);
     run->unjudged_count = 0;
-    return true;
+    return run->audit.wrong == 0 ||
+           adit_fail(err, ADIT_E_WRONG,
+                     "it claims nonce %016" PRIx64 ", which the CPU finds to be no hit, so "
+                     "its rate does not count; lower any overclock and run `adit check`",
+                     run->audit.last_wrong);
 }
 
 static bool book(adit_run *run, const adit_result *result, adit_error *err)
@@ -43,7 +39,7 @@ static bool book(adit_run *run, const adit_result *result, adit_error *err)
         return adit_fail(err, ADIT_E_WRONG,
                          "it claims nonces that it was not given, so its rate does not count; "
                          "lower any overclock and run `adit check`");
-    run->expected_claims += result->hashes / result->job->difficulty;
+    adit_audit_batch(&run->audit, result);
     for (size_t i = 0; i < result->claim_count; i++) {
         if (run->unjudged_count == ADIT_RUN_UNJUDGED && !judge_claims(run, err))
             return false;
@@ -149,7 +145,7 @@ bool adit_runs_begin(adit_run *runs, size_t count, double seconds, adit_error *e
 static bool needs_more(const adit_run *runs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!runs[i].diagnostic && runs[i].expected_claims < LEAST_EXPECTED_CLAIMS)
+        if (!runs[i].diagnostic && runs[i].audit.expected < LEAST_EXPECTED_CLAIMS)
             return true;
     return false;
 }
@@ -178,11 +174,11 @@ bool adit_runs_confirm(adit_run *runs, size_t count, adit_error *err)
     for (adit_run *run = runs; run < runs + count; run++) {
         if (!drain(run, err) || !judge_claims(run, err))
             return false;
-        if ((double)run->verified < run->expected_claims - DEVIATIONS * sqrt(run->expected_claims))
+        if (adit_audit_falls_short(&run->audit, DEVIATIONS))
             return adit_fail(err, ADIT_E_WRONG,
                              "it found %" PRIu64 " hits where about %.0f were due, so its rate "
                              "does not count; lower any overclock and run `adit check`",
-                             run->verified, run->expected_claims);
+                             run->verified, run->audit.expected);
     }
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef ADIT_BENCH_RUN_H
 #define ADIT_BENCH_RUN_H
 
-#include "search/pipeline.h"
+#include "search/audit.h"
 
 /* Makes the work to measure, at a difficulty that the measurement picks to suit the device. */
 typedef adit_job *adit_job_maker(uint64_t height, uint64_t seed, double difficulty,
@@ -27,8 +27,8 @@ typedef struct adit_run {
     double start_hashes, start_at;
     double span_hashes, span_at;
 
-    double expected_claims;
-    uint64_t verified;
+    adit_audit audit;
+    uint64_t verified;                    /* solutions, once they are confirmed */
     uint64_t unjudged[ADIT_RUN_UNJUDGED]; /* judged in bulk, so as not to slow a CPU's search */
     size_t unjudged_count;
 } adit_run;

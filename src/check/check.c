@@ -101,7 +101,8 @@ static adit_grade sum_up(const adit_device_run *runs, const adit_watch *watches,
     adit_grade overall = ADIT_PASS;
     for (size_t i = 0; i < count; i++) {
         adit_error why;
-        const adit_grade grade = adit_verdict(&runs[i], watches ? &watches[i] : NULL, &why);
+        const adit_grade grade =
+            adit_device_run_grade(&runs[i], watches ? &watches[i] : NULL, &why);
         if (grade != ADIT_PASS && (overall == ADIT_PASS || grade > overall)) {
             overall = grade;
             *err = why;

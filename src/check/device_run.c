@@ -103,7 +103,7 @@ static adit_finding run_check(adit_device_run *run, size_t check, const adit_fin
     return fresh;
 }
 
-/* Gives the result of this run; a check that has been skipped once is not tried again. */
+/* Gives this round's result; a check that has been skipped once is not tried again. */
 static adit_grade step(adit_device_run *run, size_t check)
 {
     pthread_mutex_lock(&run->lock);

@@ -53,7 +53,7 @@ typedef struct adit_device_run {
 
     atomic_bool hot; /* while its watcher keeps this set, no further check is begun */
 
-    /* The rest is run.c's own. */
+    /* The rest is device_run.c's own. */
     pthread_t thread;
     pthread_mutex_t lock; /* over `abandoned`, and over `findings` until then */
     adit_device *dev;
@@ -68,12 +68,10 @@ typedef struct adit_device_run {
  * has passed, and only being told to stop cuts the first round short. */
 void adit_device_run_start(adit_device_run *run);
 
-/* Call it every ADIT_DEVICE_RUN_NAP_SECONDS until it is true. It gives up on a device that hangs.
- */
+/* Call it after every nap until it is true. It gives up on a device that hangs. */
 bool adit_device_run_has_ended(adit_device_run *run);
 
-/* For a device run that has ended. False if its thread was left behind: the struct must then stay.
- */
+/* For a run that has ended. False if its thread was left behind: the struct must then stay. */
 bool adit_device_run_release(adit_device_run *run);
 
 #endif

@@ -1,7 +1,6 @@
 #include "check/probe.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 
 bool adit_probe_pass(adit_probe *probe, const char *format, ...)
@@ -27,11 +26,6 @@ bool adit_probe_read(const adit_probe *probe, void *to, const adit_buffer *buffe
     ++*probe->progress;
     return adit_queue_read(probe->dev, probe->queue, to, buffer, 0, size, err) &&
            adit_queue_finish(probe->dev, probe->queue, err);
-}
-
-json_t *adit_json_measure(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
 }
 
 json_t *adit_json_word(uint64_t word)

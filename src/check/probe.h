@@ -7,9 +7,8 @@
 
 #include <stdio.h>
 
-#include <jansson.h>
-
 #include "check/check.h"
+#include "report/json.h"
 
 /* One run of one check on one device. */
 typedef struct adit_probe {
@@ -42,8 +41,7 @@ uint32_t adit_probe_group_size(const adit_probe *probe);
 bool adit_probe_read(const adit_probe *probe, void *to, const adit_buffer *buffer, size_t size,
                      adit_error *err);
 
-/* JSON for a number, null unless it is finite; and for a 64-bit word, as "0x" and 16 digits. */
-json_t *adit_json_measure(double value);
+/* A 64-bit word as "0x" and 16 digits. */
 json_t *adit_json_word(uint64_t word);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "device/sensors/heat_limits.h"
+#include "device/sensors/poller.h"
 #include "os/clock.h"
 
 #define READING_SECONDS 0.5
@@ -30,12 +31,6 @@ void adit_watch_add(adit_watch *watch, adit_readings readings)
     watch->throttle |= readings.throttle;
 }
 
-const char *adit_throttle_at(unsigned i)
-{
-    static const char *const names[] = {"power", "heat", "hardware"};
-    return i < ADIT_COUNT(names) ? names[i] : NULL;
-}
-
 static void print_known(FILE *out, const char *before, double value, const char *after)
 {
     if (!isnan(value))
@@ -49,9 +44,9 @@ void adit_watch_print(FILE *out, const adit_watch *watch, bool peaks)
     print_known(out, "memory ", peaks ? watch->peak_memory_celsius : now->memory_celsius, " C");
     print_known(out, "", peaks ? watch->peak_watts : now->watts, " W");
     const char *lead = ", throttled by ";
-    for (unsigned i = 0; adit_throttle_at(i); i++)
-        if ((peaks ? watch->throttle : now->throttle) >> i & 1) {
-            fprintf(out, "%s%s", lead, adit_throttle_at(i));
+    for (unsigned bit = 1; bit <= ADIT_THROTTLE_HARDWARE; bit <<= 1)
+        if ((peaks ? watch->throttle : now->throttle) & bit) {
+            fprintf(out, "%s%s", lead, adit_throttle_name(bit));
             lead = " and ";
         }
     print_known(out, "ECC ", watch->ecc_corrected, " corrected");
@@ -83,44 +78,48 @@ static void print_progress(const adit_watch *watch, const adit_device_run *run)
     fflush(out);
 }
 
-static void watch_all(adit_watch *watches, adit_sensors *const *sensors, adit_device_run *runs,
+/* Returns whether the run has ended, and has then stopped the poller. */
+static bool look_at(adit_watch *watch, adit_poller *poller, adit_device_run *run)
+{
+    const bool ended = adit_device_run_has_ended(run);
+    adit_watch_add(watch, ended ? adit_poller_stop(poller) : adit_poller_take(poller).readings);
+    run->hot = is_hot(watch);
+    return ended;
+}
+
+static void watch_all(adit_watch *watches, adit_poller *const *pollers, adit_device_run *runs,
                       size_t count)
 {
     const double start = adit_now(), period = fmin(30, fmax(1, runs->settings.duration / 20));
-    double next_reading = start, next_line = start + period;
+    double next_line = start + period;
     bool ended[ADIT_MAX_DEVICES] = {false};
     for (size_t running = count; running > 0;) {
         adit_sleep(ADIT_DEVICE_RUN_NAP_SECONDS);
         const double now = adit_now();
-        const bool line_due = now >= next_line, reading_due = line_due || now >= next_reading;
+        const bool line_due = now >= next_line;
         for (size_t i = 0; i < count; i++) {
             if (ended[i])
                 continue;
-            ended[i] = adit_device_run_has_ended(&runs[i]);
+            ended[i] = look_at(&watches[i], pollers[i], &runs[i]);
             running -= ended[i];
             watches[i].seconds = now - start;
-            if (reading_due || ended[i])
-                adit_watch_add(&watches[i], adit_sensors_read(sensors[i]));
-            runs[i].hot = is_hot(&watches[i]);
             if (line_due || ended[i])
                 print_progress(&watches[i], &runs[i]);
         }
-        next_reading = reading_due ? now + READING_SECONDS : next_reading;
         next_line = line_due ? now + period : next_line;
     }
 }
 
 void adit_soak(adit_watch *watches, adit_device_run *runs, size_t count)
 {
-    adit_sensors *sensors[ADIT_MAX_DEVICES];
+    adit_poller *pollers[ADIT_MAX_DEVICES];
     for (size_t i = 0; i < count; i++) {
-        sensors[i] = adit_sensors_open(&runs[i].info);
-        watches[i] = adit_watch_start(adit_sensors_read(sensors[i]));
-        watches[i].limits = adit_sensors_limits(sensors[i]);
+        pollers[i] = adit_poller_start(&runs[i].info, READING_SECONDS);
+        const adit_sensor_report first = adit_poller_take(pollers[i]);
+        watches[i] = adit_watch_start(first.readings);
+        watches[i].limits = first.limits;
         runs[i].hot = is_hot(&watches[i]);
         adit_device_run_start(&runs[i]);
     }
-    watch_all(watches, sensors, runs, count);
-    for (size_t i = 0; i < count; i++)
-        adit_sensors_close(sensors[i]);
+    watch_all(watches, pollers, runs, count);
 }

@@ -21,9 +21,6 @@ typedef struct adit_watch {
 adit_watch adit_watch_start(adit_readings readings);
 void adit_watch_add(adit_watch *watch, adit_readings readings);
 
-/* The name of the throttle whose bit is 1 << i, or NULL past the last. */
-const char *adit_throttle_at(unsigned i);
-
 /* Prints ", 71 C, 300 W, throttled by power" and so on, as far as those are known. */
 void adit_watch_print(FILE *out, const adit_watch *watch, bool peaks);
 

@@ -33,7 +33,8 @@ static bool lost_data(const adit_watch *watch)
     return watch && watch->ecc_uncorrected > 0;
 }
 
-adit_grade adit_verdict(const adit_device_run *run, const adit_watch *watch, adit_error *why)
+adit_grade adit_device_run_grade(const adit_device_run *run, const adit_watch *watch,
+                                 adit_error *why)
 {
     static const adit_error_code codes[] = {ADIT_E_UNAVAILABLE, ADIT_E_NONE, ADIT_E_DEVICE,
                                             ADIT_E_WRONG};
@@ -93,7 +94,7 @@ void adit_print_verdict(const adit_device_run *run, const adit_watch *watch)
         counts[grade_of(&run->findings[i])] += is_chosen(run, i);
     adit_error why;
     printf("  %-13s  %-7s  %u passed, %u failed, %u could not finish, %u skipped\n", "verdict",
-           shouted[adit_verdict(run, watch, &why)], counts[ADIT_PASS], counts[ADIT_FAIL],
+           shouted[adit_device_run_grade(run, watch, &why)], counts[ADIT_PASS], counts[ADIT_FAIL],
            counts[ADIT_ERROR], counts[ADIT_SKIPPED]);
     fflush(stdout);
 }
@@ -116,15 +117,12 @@ static json_t *count_json(double count)
 
 static json_t *watch_json(const adit_watch *watch, unsigned rounds)
 {
-    json_t *throttles = json_array();
-    for (unsigned i = 0; adit_throttle_at(i); i++)
-        if (watch->throttle >> i & 1)
-            json_array_append_new(throttles, json_string(adit_throttle_at(i)));
     return json_pack("{s:f, s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "seconds", watch->seconds,
-                     "rounds", (int)rounds, "peak_celsius", adit_json_measure(watch->peak_celsius),
-                     "peak_memory_celsius", adit_json_measure(watch->peak_memory_celsius),
-                     "peak_watts", adit_json_measure(watch->peak_watts), "throttled_by", throttles,
-                     "ecc_corrected", count_json(watch->ecc_corrected), "ecc_uncorrected",
+                     "rounds", (int)rounds, "peak_celsius", adit_json_figure(watch->peak_celsius),
+                     "peak_memory_celsius", adit_json_figure(watch->peak_memory_celsius),
+                     "peak_watts", adit_json_figure(watch->peak_watts), "throttled_by",
+                     adit_json_throttles(watch->throttle), "ecc_corrected",
+                     count_json(watch->ecc_corrected), "ecc_uncorrected",
                      count_json(watch->ecc_uncorrected));
 }
 
@@ -138,6 +136,6 @@ json_t *adit_device_run_json(const adit_device_run *run, const adit_watch *watch
     const adit_device_info *info = &run->info;
     return json_pack("{s:i, s:s, s:s, s:s, s:o, s:o*}", "index", (int)info->index, "name",
                      info->name, "backend", adit_api_name(info->api), "verdict",
-                     adit_grade_name(adit_verdict(run, watch, &why)), "checks", checks, "soak",
-                     watch ? watch_json(watch, atomic_load(&run->rounds)) : NULL);
+                     adit_grade_name(adit_device_run_grade(run, watch, &why)), "checks", checks,
+                     "soak", watch ? watch_json(watch, atomic_load(&run->rounds)) : NULL);
 }

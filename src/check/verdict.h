@@ -7,9 +7,10 @@
 /* "skipped", "pass", "error" or "fail". */
 const char *adit_grade_name(adit_grade grade);
 
-/* A device run passes if something passed and all else was skipped. One that was stopped before
+/* A run passes if something passed and all else was skipped. One that was stopped before
  * every chosen check had run is an error. Unless it passed, `why` gives the gravest cause. */
-adit_grade adit_verdict(const adit_device_run *run, const adit_watch *watch, adit_error *why);
+adit_grade adit_device_run_grade(const adit_device_run *run, const adit_watch *watch,
+                                 adit_error *why);
 
 void adit_print_heading(const adit_device_run *run);
 void adit_print_finding(const adit_device_run *run, size_t check);

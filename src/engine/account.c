@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/assert.h"
 #include "os/clock.h"
 
 static const adit_setup *setup_of(const adit_account *account)
@@ -103,6 +104,7 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
 {
     adit_account *account = context;
     adit_earnings *earnings = &account->devices[solution->finder];
+    ADIT_ASSERT(account->outstanding > 0); /* each solution gets one verdict */
     account->outstanding--;
     account->shares[verdict]++;
     earnings->shares[verdict]++;

@@ -287,8 +287,7 @@ static size_t blocks_waiting(const adit_engine *engine)
     return count;
 }
 
-/* Runs the loop, so that the sources go on offering the blocks that their nodes have yet to take.
- */
+/* Runs the loop, so that the sources go on offering the blocks that their nodes have not taken. */
 static void see_blocks_off(adit_engine *engine)
 {
     const size_t waiting = blocks_waiting(engine);

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "device/sensors/heat_limits.h"
+#include "device/sensors/poller.h"
 
 #define READ_SECONDS 1.0
-#define RETRY_SECONDS 10.0 /* to open sensors that were not there */
 
 void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults)
 {
@@ -22,8 +22,7 @@ void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults)
     }
 }
 
-/* Few cards have every sensor, so one that was never there matters only if the owner counts on it.
- */
+/* Few cards have every sensor: one that was never there matters only if the owner counts on it. */
 static void note_unreadable(adit_heat_guard *guard, adit_part part)
 {
     if (!guard->unreadable[part] && (guard->seen[part] || guard->asked[part].pause > 0))
@@ -85,48 +84,41 @@ adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now)
     return verdict;
 }
 
-static void report(adit_shared_state *shared, size_t device, adit_heat_guard *guard,
-                   adit_sensors *sensors)
-{
-    const adit_readings readings = adit_sensors_read(sensors);
-    const adit_heat_verdict verdict = adit_heat_judge(guard, adit_temperatures_of(&readings));
-    adit_shared_set_readings(shared, device, &readings, &verdict);
-}
+typedef struct watcher {
+    adit_shared_state *shared;
+    size_t device;
+    adit_heat_guard guard;
+} watcher;
 
-/* NULL if the device can have no sensors, or the engine stops before they appear. */
-static adit_sensors *await_sensors(adit_shared_state *shared, size_t device, adit_heat_guard *guard)
+static void on_report(void *context, const adit_sensor_report *report)
 {
-    const adit_device_info *info = guard->info;
-    adit_sensors *sensors = adit_sensors_open(info);
-    if (sensors)
-        return sensors;
-    adit_heat_set_limits(guard, adit_sensors_limits(NULL));
-    report(shared, device, guard, NULL);
-    if (info->is_gpu && guard->asked[ADIT_PART_CORE].pause == 0)
+    watcher *w = context;
+    adit_heat_guard *guard = &w->guard;
+    adit_heat_set_limits(guard, report->limits);
+    const adit_heat_verdict verdict =
+        adit_heat_judge(guard, adit_temperatures_of(&report->readings));
+    adit_shared_set_readings(w->shared, w->device, &report->readings, &verdict);
+    if (!report->found && guard->info->is_gpu && guard->asked[ADIT_PART_CORE].pause == 0)
         adit_log_line(guard->log, ADIT_LOG_WARNING,
                       "%s: neither NVML nor hwmon gives its temperatures, so only its firmware "
                       "guards it from heat",
-                      info->label);
-    while (!sensors && info->pci.known && adit_shared_rest(shared, RETRY_SECONDS))
-        sensors = adit_sensors_open(info);
-    return sensors;
+                      guard->info->label);
+}
+
+static bool rest(void *context, double seconds)
+{
+    const watcher *w = context;
+    return adit_shared_rest(w->shared, seconds);
 }
 
 void adit_heat_main(adit_shared_state *shared, size_t device)
 {
     const adit_setup *setup = adit_shared_setup(shared);
     const adit_engine_settings *settings = &setup->settings;
-    adit_heat_guard guard = {
+    const adit_heat_guard guard = {
         .log = setup->log,
         .info = &setup->devices.at[device],
         .asked = {settings->core_heat, settings->junction_heat, settings->memory_heat}};
-
-    adit_sensors *sensors = await_sensors(shared, device, &guard);
-    if (!sensors)
-        return;
-    adit_heat_set_limits(&guard, adit_sensors_limits(sensors));
-    do
-        report(shared, device, &guard, sensors);
-    while (adit_shared_rest(shared, READ_SECONDS));
-    adit_sensors_close(sensors);
+    watcher w = {shared, device, guard};
+    adit_poll_sensors(guard.info, READ_SECONDS, &(adit_sensor_listener){&w, on_report, rest});
 }

@@ -23,7 +23,7 @@ void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults);
 /* Takes in a reading. A part that cannot be read stays as hot as it was. */
 adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now);
 
-/* A sensor thread. Each device has its own, since a dying card can block its readings for ever. */
+/* One device's sensor thread. */
 void adit_heat_main(adit_shared_state *shared, size_t device);
 
 #endif

@@ -1,4 +1,4 @@
-/* A duty cycle: short spells of work, each followed by a rest in proportion to how long it took. */
+/* Keeps to --intensity: each short spell of work is followed by a rest in proportion to it. */
 #ifndef ADIT_ENGINE_INTENSITY_H
 #define ADIT_ENGINE_INTENSITY_H
 

@@ -1,7 +1,6 @@
 #include "engine/miner.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "os/clock.h"
 #include "os/random.h"
@@ -10,11 +9,6 @@
 #define JUDGING_SECONDS 0.002 /* at a stretch, so that a flood of claims cannot hold up a job */
 #define NOTABLE_WAIT_SECONDS 0.25
 #define PROGRESS_SECONDS 5.0
-
-static const adit_algorithm *algorithm_of(const adit_miner *miner)
-{
-    return adit_shared_setup(miner->shared)->settings.coins[miner->coin];
-}
 
 static const char *label_of(const adit_miner *miner)
 {
@@ -28,10 +22,9 @@ static adit_log *log_of(const adit_miner *miner)
 
 bool adit_miner_open(adit_miner *miner, adit_device *dev, adit_error *err)
 {
-    const adit_algorithm *algorithm = algorithm_of(miner);
-    const adit_search_options *options =
-        &adit_shared_setup(miner->shared)->settings.search[miner->coin];
-    miner->pipeline = adit_pipeline_open(dev, algorithm, options, err);
+    const adit_engine_settings *settings = &adit_shared_setup(miner->shared)->settings;
+    const adit_algorithm *algorithm = settings->coins[miner->coin];
+    miner->pipeline = adit_pipeline_open(dev, algorithm, &settings->search[miner->coin], err);
     if (!miner->pipeline ||
         !adit_selftest(miner->pipeline, algorithm, adit_random(), ADIT_SELFTEST_SHORT, err))
         return false;
@@ -56,10 +49,12 @@ bool adit_miner_drained(const adit_miner *miner)
     return !has_claims(miner) && adit_pipeline_pending(miner->pipeline) == 0;
 }
 
-static void book_errors(adit_miner *miner, uint32_t count, const char *what)
+/* Reports the errors that the audit has found since it had `before`. */
+static void book_errors(adit_miner *miner, uint64_t before, const char *what)
 {
-    miner->report->hardware_errors += count;
-    miner->error_run += count;
+    if (miner->audit.wrong == before)
+        return;
+    miner->report->hardware_errors += miner->audit.wrong - before;
     adit_log_limited(log_of(miner), &miner->error_lines, ADIT_LOG_WARNING,
                      "%s: hardware error (%" PRIu64 " so far): %s; if this goes on, lower the "
                      "overclock and run adit check",
@@ -68,14 +63,11 @@ static void book_errors(adit_miner *miner, uint32_t count, const char *what)
 
 static void book_batch(adit_miner *miner)
 {
-    const adit_result *result = &miner->result;
-    miner->report->hashes += result->hashes;
+    const uint64_t wrong = miner->audit.wrong;
+    miner->report->hashes += miner->result.hashes;
     miner->report->kernel = adit_pipeline_kernel(miner->pipeline);
-    miner->drought += result->hashes / fmax(result->job->difficulty, 1);
-    if (result->claim_count > 0)
-        miner->drought = 0;
-    if (result->garbled > 0)
-        book_errors(miner, result->garbled, "a claim was repeated or out of range");
+    adit_audit_batch(&miner->audit, &miner->result);
+    book_errors(miner, wrong, "a claim was repeated or out of range");
 }
 
 /* Returns false if the claim is a solution that has to wait for room. */
@@ -86,13 +78,10 @@ static bool settle_claim(adit_miner *miner)
                                                (unsigned)miner->device},
                                   .coin = miner->coin};
     if (!miner->confirmed) {
-        const adit_judgement judgement =
-            algorithm_of(miner)->judge(finding.solution.job, finding.solution.nonce);
-        if (judgement == ADIT_WRONG)
-            book_errors(miner, 1, "a claim failed the check on the CPU");
-        else
-            miner->error_run = 0;
-        miner->confirmed = judgement == ADIT_SOLUTION;
+        const uint64_t wrong = miner->audit.wrong;
+        miner->confirmed =
+            adit_audit_claims(&miner->audit, finding.solution.job, &finding.solution.nonce, 1) > 0;
+        book_errors(miner, wrong, "a claim failed the check on the CPU");
     }
     if (miner->confirmed && !adit_shared_hand_over(miner->shared, &finding))
         return false;
@@ -104,12 +93,12 @@ static bool settle_claim(adit_miner *miner)
 static bool check_record(const adit_miner *miner, adit_error *err)
 {
     static const char advice[] = "lower the overclock and run adit check";
-    if (miner->error_run >= ADIT_MAX_ERROR_RUN)
-        return adit_fail(err, ADIT_E_WRONG, "%u hardware errors in a row; %s", miner->error_run,
-                         advice);
-    if (miner->drought >= ADIT_MAX_DROUGHT)
+    if (miner->audit.wrong_in_a_row >= ADIT_MAX_ERROR_RUN)
+        return adit_fail(err, ADIT_E_WRONG, "%" PRIu64 " hardware errors in a row; %s",
+                         miner->audit.wrong_in_a_row, advice);
+    if (miner->audit.drought >= ADIT_MAX_DROUGHT)
         return adit_fail(err, ADIT_E_WRONG, "found nothing where %.0f solutions were due; %s",
-                         miner->drought, advice);
+                         miner->audit.drought, advice);
     return true;
 }
 
@@ -185,8 +174,7 @@ bool adit_miner_prepare(adit_miner *miner, adit_device_state *state, const adit_
     show_wait(miner, work->job);
 
     if (!miner->readiness.ready) {
-        /* Only here is table work progress: a build in the background must not hide a hung search.
-         */
+        /* Table work counts only here: a build in the background must not hide a hung search. */
         miner->report->beats += miner->readiness.steps != before.steps;
         *state = ADIT_BUILDING;
     } else if (miner->exhausted == work->serial) {

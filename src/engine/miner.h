@@ -5,7 +5,7 @@
 
 #include "engine/shared_state.h"
 #include "log/limiter.h"
-#include "search/pipeline.h"
+#include "search/audit.h"
 
 enum {
     /* A device fails after this many wrong claims in a row, */
@@ -29,9 +29,8 @@ typedef struct adit_miner {
 
     adit_result result; /* the batch whose claims are being judged */
     size_t judged;
-    bool confirmed; /* the next claim is a solution, waiting for room in the shared state */
-    unsigned error_run;
-    double drought;
+    bool confirmed;   /* the next claim is a solution that waits to be handed over */
+    adit_audit audit; /* since the device was last opened */
 
     double waiting_since, progress_shown_at; /* for a table; 0 when not */
     adit_limiter error_lines, table_lines;

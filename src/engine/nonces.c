@@ -1,5 +1,6 @@
 #include "engine/nonces.h"
 
+#include "base/assert.h"
 #include "os/random.h"
 
 static adit_ledger_span *span_holding(adit_ledger *ledger, uint64_t space, uint64_t nonce)
@@ -70,12 +71,15 @@ static adit_ledger_span *spare_span(adit_ledger *ledger)
 uint32_t adit_ledger_take(adit_ledger *ledger, uint64_t *first, const adit_job *job,
                           uint32_t wanted)
 {
+    ADIT_ASSERT(wanted >= 1 && job->first_nonce <= job->last_nonce);
     if (!find_free(ledger, first, job, place_to_look(ledger, job)) &&
         !find_free(ledger, first, job, job->first_nonce))
         return 0;
 
     /* One less than the count, which for a whole space would not fit. */
     const uint64_t more = adit_min(wanted - 1, last_free(ledger, job, *first) - *first);
+    ADIT_ASSERT(job->first_nonce <= *first && *first + more <= job->last_nonce);
+    ADIT_ASSERT(!span_holding(ledger, job->space, *first + more));
     adit_ledger_span *span = *first > 0 ? span_holding(ledger, job->space, *first - 1) : NULL;
     if (!span) {
         span = spare_span(ledger);

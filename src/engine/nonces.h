@@ -6,8 +6,8 @@
 #include "search/job.h"
 
 enum {
-    ADIT_LEDGER_SPANS =
-        1024 /* a job takes one or two; past that, the longest unused is forgotten */
+    /* A job takes one or two. When all are taken, the longest unused is forgotten. */
+    ADIT_LEDGER_SPANS = 1024
 };
 
 /* Nonces of one space that are used up, both ends included. Spans never overlap. */

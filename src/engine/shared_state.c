@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/assert.h"
 #include "engine/nonces.h"
 #include "os/clock.h"
 #include "os/random.h"
@@ -71,6 +72,8 @@ static bool wait_until(adit_shared_state *shared, double deadline)
 
 adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
 {
+    ADIT_ASSERT(setup->settings.coin_count <= ADIT_MAX_COINS &&
+                setup->devices.count <= ADIT_MAX_DEVICES);
     adit_shared_state *shared = adit_alloc(sizeof *shared, err);
     if (!shared)
         return NULL;
@@ -99,6 +102,7 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
 
 static void destroy(adit_shared_state *shared)
 {
+    ADIT_ASSERT(shared->running == 0);
     adit_finding finding;
     while (adit_shared_next_finding(shared, &finding))
         adit_job_release(finding.solution.job);
@@ -161,6 +165,7 @@ static sigset_t outside_signals(void)
 bool adit_shared_spawn(adit_shared_state *shared, adit_thread_main *main, size_t device,
                        adit_error *err)
 {
+    ADIT_ASSERT(shared->thread_count < ADIT_COUNT(shared->threads));
     thread *next = &shared->threads[shared->thread_count];
     *next = (thread){.shared = shared, .main = main, .device = device};
 
@@ -199,6 +204,7 @@ const adit_setup *adit_shared_setup(const adit_shared_state *shared)
 
 void adit_shared_post(adit_shared_state *shared, size_t coin, const adit_job *job)
 {
+    ADIT_ASSERT(coin < shared->setup.settings.coin_count);
     lock(shared);
     const adit_posting old = shared->work[coin];
     shared->work[coin] = (adit_posting){adit_job_hold(job), old.serial + 1, adit_now()};
@@ -212,6 +218,7 @@ void adit_shared_enable(adit_shared_state *shared, size_t device, bool enabled)
     shared->enabled[device] = enabled;
     if (enabled) {
         adit_device_record *record = &shared->records[device];
+        ADIT_ASSERT(record->released);
         record->failure.code = ADIT_E_NONE;
         record->released = false;
     }
@@ -287,6 +294,7 @@ int adit_shared_bell(const adit_shared_state *shared)
 
 bool adit_shared_hand_over(adit_shared_state *shared, const adit_finding *finding)
 {
+    ADIT_ASSERT(finding->solution.job && finding->coin < shared->setup.settings.coin_count);
     lock(shared);
     const bool taken = shared->finding_count == 0 ? write(shared->bell[1], "", 1) == 1
                                                   : shared->finding_count < MAX_FINDINGS;

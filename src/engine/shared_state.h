@@ -2,7 +2,7 @@
  * thread takes nonces and leaves reports and findings; each sensor thread leaves readings.
  *
  * One lock guards it, and is never held across a call into a driver, a source or the log, so no
- * thread can hold up another. The shared state outlives the engine if a driver keeps a thread. */
+ * thread can hold up another. It outlives the engine if a driver keeps a thread. */
 #ifndef ADIT_ENGINE_SHARED_STATE_H
 #define ADIT_ENGINE_SHARED_STATE_H
 
@@ -76,7 +76,7 @@ typedef struct adit_setup {
 /* Every device starts enabled. */
 adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err);
 
-/* Frees the shared state, or leaves that to the last of its dismissed threads. */
+/* Frees it, or leaves that to the last of its dismissed threads. */
 void adit_shared_abandon(adit_shared_state *shared);
 
 /* Runs `main` on a new thread, which takes no signals: at most two for each device. */

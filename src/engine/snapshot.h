@@ -78,10 +78,4 @@ static inline const char *adit_verdict_name(adit_verdict verdict)
     return names[verdict];
 }
 
-/* For one adit_throttle bit. */
-static inline const char *adit_throttle_name(unsigned bit)
-{
-    return bit == ADIT_THROTTLE_POWER ? "power" : bit == ADIT_THROTTLE_HEAT ? "heat" : "hardware";
-}
-
 #endif

@@ -1,6 +1,6 @@
 #include "report/history.h"
 
-#include "report/summary.h"
+#include "report/json.h"
 
 void adit_history_add(adit_history *history, const adit_snapshot *snapshot)
 {

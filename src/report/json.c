@@ -1,6 +1,23 @@
 #include "report/json.h"
 
+#include <math.h>
 #include <stdio.h>
+
+#include "device/sensors/sensors.h"
+
+json_t *adit_json_figure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *adit_json_throttles(unsigned throttle)
+{
+    json_t *names = json_array();
+    for (unsigned bit = 1; bit <= ADIT_THROTTLE_HARDWARE; bit <<= 1)
+        if (throttle & bit)
+            json_array_append_new(names, json_string(adit_throttle_name(bit)));
+    return names;
+}
 
 bool adit_print_json(json_t *object, adit_error *err)
 {

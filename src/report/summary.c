@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-json_t *adit_json_figure(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 static void put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);
@@ -103,10 +98,7 @@ static void put_readings(json_t *object, const adit_readings *readings)
     put_figure(object, "watts", readings->watts);
     put_figure(object, "core_hertz", readings->core_hz);
     put_figure(object, "memory_hertz", readings->memory_hz);
-    json_t *throttled = put_array(object, "throttled");
-    for (unsigned bit = 1; bit <= ADIT_THROTTLE_HARDWARE; bit <<= 1)
-        if (readings->throttle & bit)
-            json_array_append_new(throttled, json_string(adit_throttle_name(bit)));
+    put(object, "throttled", adit_json_throttles(readings->throttle));
 }
 
 static json_t *describe_device(const adit_snapshot *snapshot, const adit_device_snapshot *device)

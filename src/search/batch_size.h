@@ -10,14 +10,14 @@ typedef struct adit_batch_size {
     uint32_t last;
 } adit_batch_size;
 
-void adit_batch_size_record(adit_batch_size *batch_size, uint32_t items, double seconds);
+void adit_batch_size_record(adit_batch_size *size, uint32_t items, double seconds);
 
 /* How long so many items would take; 0 if nothing is known. */
-double adit_batch_size_seconds(const adit_batch_size *batch_size, uint32_t items);
+double adit_batch_size_seconds(const adit_batch_size *size, uint32_t items);
 
 /* The items for a launch of `seconds`: enough to occupy the device, at most 2^30, and at most four
  * times the last, since a short launch says little about a long one. */
-uint32_t adit_batch_size_next(const adit_batch_size *batch_size, const adit_device_info *info,
+uint32_t adit_batch_size_next(const adit_batch_size *size, const adit_device_info *info,
                               double seconds);
 
 #endif

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/assert.h"
 #include "os/clock.h"
 #include "search/batch_size.h"
 #include "search/claims.h"
@@ -44,7 +45,8 @@ struct adit_pipeline {
     slot slots[SLOTS];
     uint64_t submitted, collected;
     adit_batch_size batch_size;
-    uint64_t paced_height; /* what a nonce costs may change with the height */
+    uint64_t
+        sized_height; /* that it was measured at: what a nonce costs may change with the height */
 
     /* Behind the last result. */
     const adit_job *result_job;
@@ -130,9 +132,9 @@ unsigned adit_pipeline_pending(const adit_pipeline *pipeline)
 bool adit_pipeline_prepare(adit_pipeline *pipeline, adit_readiness *readiness, const adit_job *job,
                            adit_error *err)
 {
-    if (job->height != pipeline->paced_height) {
+    if (job->height != pipeline->sized_height) {
         pipeline->batch_size = (adit_batch_size){0};
-        pipeline->paced_height = job->height;
+        pipeline->sized_height = job->height;
     }
     bool busy = false;
     for (const slot *s = pipeline->slots; s < pipeline->slots + SLOTS; s++)
@@ -179,10 +181,13 @@ static bool launch(adit_pipeline *p, adit_queue *queue, const slot *s, const adi
 bool adit_pipeline_submit(adit_pipeline *pipeline, const adit_job *job, uint64_t first,
                           uint32_t count, adit_error *err)
 {
+    ADIT_ASSERT(adit_pipeline_pending(pipeline) < IN_FLIGHT);
+    ADIT_ASSERT(count >= 1 && count <= UINT32_C(1) << 30);
     adit_pipeline *p = pipeline;
     slot *s = &p->slots[p->submitted % SLOTS];
     adit_queue *queue =
         p->threads_per_unit ? p->sharing_queue : p->queues[p->submitted % IN_FLIGHT];
+    ADIT_ASSERT(!s->batch.job);
     s->batch = (adit_batch){adit_job_hold(job), first, count, p->threads_per_unit};
     p->submitted++;
     return adit_queue_mark(p->dev, queue, s->start, err) && launch(p, queue, s, &s->batch, err) &&
@@ -193,6 +198,7 @@ bool adit_pipeline_submit(adit_pipeline *pipeline, const adit_job *job, uint64_t
 static bool keep_claims(adit_pipeline *p, adit_result *result, const adit_claims *claims,
                         const adit_batch *batch, adit_error *err)
 {
+    ADIT_ASSERT(claims->count <= ADIT_MAX_CLAIMS);
     if (result->claim_count + ADIT_MAX_CLAIMS > p->claim_room) {
         const size_t room = 2 * p->claim_room + ADIT_MAX_CLAIMS;
         uint64_t *larger = realloc(p->claims, room * sizeof *larger);
@@ -298,7 +304,7 @@ bool adit_pipeline_collect(adit_pipeline *pipeline, adit_result *result, adit_er
     result->first = s->batch.first;
     result->count = s->batch.count;
     result->hashes = result->count - (uint32_t)adit_min(claims.skipped, result->count);
-    if (result->job->height == p->paced_height)
+    if (result->job->height == p->sized_height)
         adit_batch_size_record(&p->batch_size, result->count, result->seconds);
     s->batch.job = NULL;
     p->collected++;
@@ -319,6 +325,7 @@ bool adit_pipeline_await(adit_pipeline *pipeline, const adit_job *job, adit_erro
 bool adit_pipeline_search(adit_pipeline *pipeline, adit_result *result, const adit_job *job,
                           uint64_t first, uint32_t count, adit_error *err)
 {
+    ADIT_ASSERT(adit_pipeline_pending(pipeline) == 0);
     return adit_pipeline_await(pipeline, job, err) &&
            adit_pipeline_submit(pipeline, job, first, count, err) &&
            adit_marker_wait(pipeline->dev, pipeline->slots[pipeline->collected % SLOTS].end, err) &&

@@ -7,6 +7,7 @@
 
 #include <event2/event.h>
 
+#include "base/assert.h"
 #include "base/text.h"
 #include "os/clock.h"
 
@@ -17,7 +18,6 @@ enum {
     /* In seconds. */
     DEFAULT_TIMEOUT = 15,
     GRACE = 3,             /* trouble shorter than this is ridden out */
-    COMPLAINT_GAP = 300,   /* between log lines about one trouble */
     DISTRUST = 300,        /* after such a run */
     LONGEST_WIN_WAIT = 600 /* for a lost node to come back */
 };
@@ -42,15 +42,18 @@ static const adit_node_channel *lost_channel(const adit_node *node)
     return NULL;
 }
 
-static void complain(adit_node_channel *channel)
+static void complain(adit_node_channel *channel, const adit_error *trouble)
 {
-    channel->complained = adit_now();
+    if (!adit_complaint_is_due(&channel->complaint, trouble, GRACE, adit_now()))
+        return;
+    channel->trouble = channel->complaint.about;
     if (lost_channel(channel->node) == channel) /* or an earlier channel has said it */
         adit_node_say(channel->node, ADIT_LOG_WARNING, "%s", channel->trouble.message);
 }
 
 static void give_verdict(adit_node *node, adit_verdict verdict, const char *reason)
 {
+    ADIT_ASSERT(node->win_count > 0);
     const adit_solution solution = node->wins[0].solution;
     memmove(node->wins, node->wins + 1, --node->win_count * sizeof node->wins[0]);
     const double seconds = node->round_trip;
@@ -76,9 +79,8 @@ void adit_node_step(adit_node *node)
         return;
     for (adit_node_channel *channel = node->channels;
          channel < node->channels + ADIT_NODE_MAX_CHANNELS; channel++)
-        if (channel->complained == 0 &&
-            is_lasting(channel)) /* the grace can end between two replies */
-            complain(channel);
+        if (channel->complaint.at == 0 && is_lasting(channel))
+            complain(channel, &channel->trouble); /* the grace can end between two replies */
     while (node->win_count > 0 && !node->sending &&
            adit_now() - node->wins[0].found > LONGEST_WIN_WAIT)
         abandon_win(node, "the node was out of reach for too long");
@@ -187,6 +189,7 @@ bool adit_node_win_waits(const adit_node *node)
 
 void adit_node_note_answer(adit_node *node, bool sent, double round_trip, adit_node_channel *watch)
 {
+    ADIT_ASSERT(node->sending && node->win_count > 0);
     node->sending = false;
     node->attempts += sent;
     node->last_answer = adit_now();
@@ -260,12 +263,14 @@ bool adit_node_channel_ready(const adit_node_channel *channel)
 
 void adit_node_channel_begin(adit_node_channel *channel)
 {
+    ADIT_ASSERT(!channel->busy);
     channel->busy = true;
     channel->asked = adit_now();
 }
 
 bool adit_node_channel_end(adit_node_channel *channel, bool answered, double seconds)
 {
+    ADIT_ASSERT(channel->busy);
     adit_node *node = channel->node;
     channel->busy = false;
     if (answered && !node->given_up) {
@@ -310,8 +315,8 @@ bool adit_node_channel_abandon(adit_node_channel *channel)
 
 void adit_node_channel_well(adit_node_channel *channel, double next_in)
 {
-    const bool was_lost = channel->complained > 0;
-    channel->troubled_since = channel->complained = 0;
+    const bool was_lost = channel->complaint.at > 0;
+    channel->troubled_since = channel->complaint.at = 0;
     channel->vouched = channel->asked;
     channel->due = adit_now() + next_in;
     if (was_lost && !lost_channel(channel->node)) {
@@ -323,16 +328,13 @@ void adit_node_channel_well(adit_node_channel *channel, double next_in)
 void adit_node_channel_trouble(adit_node_channel *channel, const adit_error *err)
 {
     const double now = adit_now();
-    const bool changed = strcmp(err->message, channel->trouble.message) != 0;
     if (channel->troubled_since == 0)
         channel->troubled_since = channel->asked; /* so that a time-out has had its grace already */
     channel->due = now + fmin(fmax((now - channel->troubled_since) / 5, 0.1), 1); /* backs off */
     if (!is_lasting(channel)) {
         adit_node_say(channel->node, ADIT_LOG_DEBUG, "%s", err->message);
         channel->trouble = *err;
-    } else if (channel->complained == 0 ||
-               now - channel->complained >= (changed ? GRACE : COMPLAINT_GAP)) {
-        channel->trouble = *err;
-        complain(channel);
+    } else {
+        complain(channel, err);
     }
 }

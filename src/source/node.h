@@ -4,6 +4,7 @@
 #ifndef ADIT_SOURCE_NODE_H
 #define ADIT_SOURCE_NODE_H
 
+#include "log/limiter.h"
 #include "net/http.h"
 #include "source/found_blocks.h"
 
@@ -25,8 +26,8 @@ typedef struct adit_node_channel {
     double vouched;    /* when the last request went out that adit_node_channel_well() followed */
 
     double troubled_since; /* 0 while it is well */
-    double complained;     /* when the log last heard of this trouble, or 0 */
     adit_error trouble;
+    adit_complaint complaint;
 } adit_node_channel;
 
 typedef struct adit_win {

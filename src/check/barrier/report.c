@@ -173,7 +173,7 @@ json_t *adit_barrier_json(const adit_barrier_findings *findings)
             json_pack("{s:s, s:s, s:I, s:I, s:I, s:o, s:o}", "name", o->variant->name, "result",
                       result, "wrong", (json_int_t)t->wrong, "wrong_floats",
                       (json_int_t)t->wrong_floats, "wrong_integers", (json_int_t)t->wrong_integers,
-                      "largest_error", adit_json_measure(t->largest_error), "first_wrong",
+                      "largest_error", adit_json_figure(t->largest_error), "first_wrong",
                       t->wrong ? json_integer((json_int_t)t->first_position) : json_null()));
     }
     return json_pack("{s:I, s:I, s:o}", "groups", (json_int_t)findings->groups, "runs",

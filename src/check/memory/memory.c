@@ -169,7 +169,7 @@ static double bandwidth(const memory_test *t, order how)
 
 static json_t *order_json(const memory_test *t, order how)
 {
-    return json_pack("{s:o, s:I}", "bytes_per_second", adit_json_measure(bandwidth(t, how)),
+    return json_pack("{s:o, s:I}", "bytes_per_second", adit_json_figure(bandwidth(t, how)),
                      "wrong_words", (json_int_t)t->wrong[how]);
 }
 

@@ -127,8 +127,8 @@ static bool run(table_test *t, adit_error *err)
 
     json_object_update_new(
         t->probe->json, json_pack("{s:I, s:b, s:o, s:o}", "bytes", (json_int_t)t->bytes, "shared",
-                                  shared, "bytes_per_second", adit_json_measure(device_rate),
-                                  "host_bytes_per_second", adit_json_measure(host_rate)));
+                                  shared, "bytes_per_second", adit_json_figure(device_rate),
+                                  "host_bytes_per_second", adit_json_figure(host_rate)));
     return adit_probe_pass(t->probe, "%" PRIu64 " MiB, %s; random rows at %s (the CPU: %s)",
                            t->bytes / ADIT_MIB,
                            shared ? "read in place" : "copied by the driver, not shared",

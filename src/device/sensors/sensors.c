@@ -43,6 +43,14 @@ const char *adit_part_name(adit_part part)
     return names[part];
 }
 
+const char *adit_throttle_name(unsigned throttle)
+{
+    return throttle & ADIT_THROTTLE_HEAT       ? "heat"
+           : throttle & ADIT_THROTTLE_HARDWARE ? "hardware"
+           : throttle & ADIT_THROTTLE_POWER    ? "power"
+                                               : NULL;
+}
+
 adit_sensors *adit_sensors_open(const adit_device_info *info)
 {
     adit_sensors *sensors = info->pci.known ? calloc(1, sizeof *sensors) : NULL;

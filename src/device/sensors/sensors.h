@@ -47,6 +47,9 @@ adit_temperatures adit_temperatures_of(const adit_readings *readings);
 /* "core", "junction" or "memory". */
 const char *adit_part_name(adit_part part);
 
+/* The gravest reason among adit_throttle bits: "heat", "hardware", "power", or NULL for none. */
+const char *adit_throttle_name(unsigned throttle);
+
 /* NULL if the device has no sensors that can be read; the other functions accept that. */
 adit_sensors *adit_sensors_open(const adit_device_info *info);
 void adit_sensors_close(adit_sensors *sensors);

@@ -1,4 +1,5 @@
 #include "source/stratum/session.h"
+#include "base/assert.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -18,13 +19,9 @@ enum {
 /* Logs something that the pool could repeat without end. */
 static void remark(session *s, adit_tone tone, const char *what, const char *detail, double now)
 {
-    if (now - s->remarks_since >= 60) {
-        s->remarks_since = now;
-        s->remarks = 0;
-    }
-    if (s->remarks < ADIT_STRATUM_MAX_REMARKS)
-        adit_log_line(s->log, tone, "%s: %s: %s%s", s->connection.peer.name, what, detail,
-                      ++s->remarks == ADIT_STRATUM_MAX_REMARKS ? " (no more for a minute)" : "");
+    if (adit_limiter_admits(&s->remarks, ADIT_STRATUM_MAX_REMARKS, 60.0 / ADIT_STRATUM_MAX_REMARKS,
+                            now))
+        adit_log_line(s->log, tone, "%s: %s: %s", s->connection.peer.name, what, detail);
 }
 
 static void note_life(session *s, double now)
@@ -273,6 +270,7 @@ static step check_backlog(const session *s, adit_error *err)
 
 step adit_stratum_session_read(session *s, struct evbuffer *input, double now, adit_error *err)
 {
+    ADIT_ASSERT(s->connection.output);
     step next = ADIT_STRATUM_GO_ON;
     while (next == ADIT_STRATUM_GO_ON) {
         char *line = NULL;
@@ -330,6 +328,7 @@ double adit_stratum_patience(const adit_endpoint *endpoint, double seconds)
 
 step adit_stratum_session_tick(session *s, double now, adit_error *err)
 {
+    ADIT_ASSERT(s->connection.output);
     const struct adit_stratum_connection *c = &s->connection;
     const double start = adit_stratum_patience(&s->endpoint, 15);
     const double reply = adit_stratum_patience(&s->endpoint, 30);
@@ -362,6 +361,7 @@ step adit_stratum_session_tick(session *s, double now, adit_error *err)
 void adit_stratum_session_begin(session *s, const adit_url *peer, struct evbuffer *output,
                                 double now)
 {
+    ADIT_ASSERT(output && !s->connection.output);
     s->connection = (struct adit_stratum_connection){.output = output, .peer = *peer, .began = now};
     if (!*s->home)
         memcpy(s->home, peer->host, sizeof s->home);

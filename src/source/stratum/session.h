@@ -3,6 +3,7 @@
 #ifndef ADIT_SOURCE_STRATUM_SESSION_H
 #define ADIT_SOURCE_STRATUM_SESSION_H
 
+#include "log/limiter.h"
 #include "source/stratum/pending.h"
 #include "source/stratum/wire.h"
 
@@ -10,7 +11,7 @@ enum {
     ADIT_STRATUM_MAX_BACKLOG = 1 << 20, /* bytes that the pool has not read */
     ADIT_STRATUM_MAX_JUNK = 20,         /* unusable lines in a row */
     ADIT_STRATUM_MAX_REFUSALS = 5,      /* in a row, of shares that should have counted */
-    ADIT_STRATUM_MAX_REMARKS = 20       /* log lines a minute that the pool can cause */
+    ADIT_STRATUM_MAX_REMARKS = 20 /* log lines that the pool can cause at once, and a minute */
 };
 
 /* What is to become of the connection. With any but the first, `err` says why. */
@@ -36,8 +37,7 @@ typedef struct adit_stratum_session {
     double latency;
     bool answers_shares; /* some solo bridges never do */
     unsigned hang_ups;   /* in a row, on being asked for prefix changes */
-    double remarks_since;
-    unsigned remarks;
+    adit_limiter remarks;
 
     struct adit_stratum_connection {
         struct evbuffer *output; /* NULL between connections */

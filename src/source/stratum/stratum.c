@@ -40,8 +40,8 @@ typedef struct pool {
     unsigned failures; /* in a row */
     bool lost;         /* and no job since */
     double idle_since; /* 0 while there is work */
-    adit_error trouble, logged;
-    double logged_at;
+    adit_error trouble;
+    adit_complaint complaint;
     uint64_t connections, jobs, last_job_ms;
 
     const adit_job *spent; /* the last job whose nonces ran out */
@@ -64,15 +64,10 @@ static void set_timer(pool *p, double seconds)
     evtimer_add(p->timer, &wait);
 }
 
-/* An outage of a week must not fill the log. */
 static bool is_news(pool *p, const adit_error *why, double now)
 {
     p->trouble = *why;
-    if (strcmp(why->message, p->logged.message) == 0 && now - p->logged_at < 300)
-        return false;
-    p->logged = *why;
-    p->logged_at = now;
-    return true;
+    return adit_complaint_is_due(&p->complaint, why, 0, now);
 }
 
 static void report(pool *p, adit_tone tone, const adit_error *why, double wait, double now)
@@ -129,7 +124,7 @@ static void on_job(void *context, const adit_job *job)
     pool *p = context;
     if (job) {
         p->lost = false;
-        p->logged.message[0] = '\0';
+        p->complaint.at = 0;
         p->last_job_ms = adit_unix_ms();
         p->jobs++;
     }

@@ -366,10 +366,10 @@ static void a_soak_fails_on_errors_that_ecc_could_not_correct(void **state)
 
     adit_error why;
     const adit_device_run run = {.chosen = 1, .findings = {{.runs = 1, .grade = ADIT_PASS}}};
-    assert_int_equal(adit_verdict(&run, &watch, &why), ADIT_PASS);
+    assert_int_equal(adit_device_run_grade(&run, &watch, &why), ADIT_PASS);
     readings.ecc_uncorrected = 3;
     adit_watch_add(&watch, readings);
-    assert_int_equal(adit_verdict(&run, &watch, &why), ADIT_FAIL);
+    assert_int_equal(adit_device_run_grade(&run, &watch, &why), ADIT_FAIL);
     assert_int_equal(why.code, ADIT_E_WRONG);
 }
 

@@ -52,9 +52,9 @@ static bool read_candidate(adit_ergo_node *node, const adit_http_reply *reply, a
 static void note_candidate(adit_ergo_node *node, double asked, bool knocked)
 {
     adit_node_channel *channel = &node->base.channels[ADIT_ERGO_CANDIDATES];
-    if (channel->complained > 0)
+    if (channel->complaint.at > 0)
         node->vetted = false;
-    if (channel->complained > 0 || node->interrupted)
+    if (channel->complaint.at > 0 || node->interrupted)
         adit_ergo_survey_since(node, adit_now());
     if (!node->vetted && node->unvetted_since == 0)
         node->unvetted_since = adit_now();

@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "base/assert.h"
+
 #define ADIT_FIELD_P UINT64_C(0xffffffff00000001)
 #define ADIT_FIELD_R UINT64_C(0xffffffff)
 #define ADIT_FIELD_R_INVERSE UINT64_C(0xfffffffe00000001)
@@ -27,6 +29,8 @@ static inline uint64_t adit_field_reduce(adit_u128 x)
     const uint64_t middle = (uint32_t)(x >> 64) * ADIT_FIELD_R;
     const uint64_t difference = low - top - (low < top ? ADIT_FIELD_R : 0);
     const uint64_t sum = difference + middle;
+    ADIT_ASSERT(low >= top || low - top >= ADIT_FIELD_R);
+    ADIT_ASSERT(sum >= middle || sum <= UINT64_MAX - ADIT_FIELD_R);
     return adit_field_canonical(sum + (ADIT_FIELD_R & (0 - (uint64_t)(sum < middle))));
 }
 

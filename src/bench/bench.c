@@ -1,20 +1,17 @@
 #include "bench/bench.h"
 
 #include <stdio.h>
-#include <string.h>
 
 #include "bench/subject.h"
 #include "report/json.h"
 
-static const struct {
-    const char *name;
-    bool (*measure)(const adit_trial *trial, adit_error *err);
-} subjects[] = {
-    {"autolykos2", adit_bench_autolykos},
-    {"neptune", adit_bench_neptune},
-    {"dual", adit_bench_dual},
-    {"sparse", adit_bench_sparse},
-};
+static bool measure_subject(const adit_trial *trial, adit_error *err)
+{
+    const adit_bench_coin *coins = trial->settings->coins;
+    if (!coins[0].algorithm)
+        return adit_bench_sparse(trial, err);
+    return coins[1].algorithm ? adit_bench_dual(trial, err) : coins[0].steps.measure(trial, err);
+}
 
 static adit_trial new_trial(const adit_bench_settings *settings, const adit_device_info *info,
                             json_t *devices)
@@ -32,15 +29,10 @@ static bool measure_device(adit_trial *trial, const adit_device_info *info, adit
                        info->units == 1 ? "" : "s");
     else
         adit_trial_say(trial, "%s: %s, %s", info->label, info->name, info->driver);
-    for (size_t i = 0; i < ADIT_COUNT(subjects); i++) {
-        if (strcmp(subjects[i].name, trial->settings->subject) != 0)
-            continue;
-        trial->dev = adit_device_open(info, err);
-        const bool ok = trial->dev && subjects[i].measure(trial, err);
-        adit_device_close(trial->dev);
-        return ok;
-    }
-    return adit_fail(err, ADIT_E_INPUT, "there is no benchmark named %s", trial->settings->subject);
+    trial->dev = adit_device_open(info, err);
+    const bool ok = trial->dev && measure_subject(trial, err);
+    adit_device_close(trial->dev);
+    return ok;
 }
 
 /* Every failure is told; the gravest, a wrong answer above all, is left for the caller to tell. */
@@ -69,7 +61,7 @@ static bool measure_each(const adit_bench_settings *settings, const adit_device_
 static bool measure_together(const adit_bench_settings *settings, const adit_device_list *devices,
                              json_t *report, adit_error *err)
 {
-    adit_trial trials[ADIT_MAX_DEVICES];
+    adit_trial trials[ADIT_MAX_DEVICES] = {0};
     size_t opened = 0;
     for (; opened < devices->count; opened++) {
         const adit_device_info *info = &devices->at[opened];
@@ -79,8 +71,7 @@ static bool measure_together(const adit_bench_settings *settings, const adit_dev
             break;
         }
     }
-    const bool ok = opened == devices->count &&
-                    adit_bench_hybrid(trials, opened, adit_algorithm_find(settings->subject), err);
+    const bool ok = opened == devices->count && adit_bench_hybrid(trials, opened, err);
     while (opened-- > 0)
         adit_device_close(trials[opened].dev);
     return ok;

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
-#include "coins/ergo/search/autolykos.h"
 #include "engine/settings.h"
 
 #define LONGEST_ALONE 3.0 /* seconds */
@@ -13,14 +12,16 @@ enum {
     COINS = 2
 };
 
-static bool open_coin(adit_run *run, const adit_trial *trial, const adit_algorithm *algorithm,
-                      bool leave_room, adit_error *err)
+static bool open_coin(adit_run *run, const adit_trial *trial, size_t coin, bool leave_room,
+                      adit_error *err)
 {
-    /* --kernel suits one of the coins; --height is Ergo's. */
+    /* --kernel suits one of the coins; --height is the first one's. */
     adit_bench_settings settings = *trial->settings;
+    const adit_algorithm *algorithm = settings.coins[coin].algorithm;
+    settings.search.flags = settings.coins[coin].flags;
     settings.search.kernel = adit_algorithm_kernel(algorithm, NULL, settings.search.kernel);
     settings.search.leave_room = leave_room;
-    settings.height = algorithm == &adit_autolykos2 ? settings.height : 0;
+    settings.height = coin == 0 ? settings.height : 0;
     const adit_trial own = {&settings, trial->dev, trial->json};
     *run = (adit_run){.pipeline = adit_trial_pipeline(&own, algorithm, err),
                       .make = algorithm->sample_job,
@@ -29,31 +30,30 @@ static bool open_coin(adit_run *run, const adit_trial *trial, const adit_algorit
 }
 
 /* With the kernel that mines this coin by itself, which need not be the one that shares. */
-static bool measure_alone(adit_rate *rate, const adit_trial *trial, const adit_algorithm *algorithm,
-                          adit_error *err)
+static bool measure_alone(adit_rate *rate, const adit_trial *trial, size_t coin, adit_error *err)
 {
     adit_run run;
-    const bool ok = open_coin(&run, trial, algorithm, false, err) &&
+    const bool ok = open_coin(&run, trial, coin, false, err) &&
                     adit_measure(rate, run.pipeline, run.make, run.height,
                                  fmin(adit_trial_seconds(trial), LONGEST_ALONE), err);
     adit_pipeline_close(run.pipeline);
     return ok;
 }
 
-static bool measure(const adit_trial *trial, const adit_algorithm *const *coins, adit_run *runs,
-                    adit_error *err)
+static bool measure(const adit_trial *trial, adit_run *runs, adit_error *err)
 {
+    const adit_bench_coin *coins = trial->settings->coins;
     adit_rate solo[COINS];
     for (size_t i = 0; i < COINS; i++)
-        if (!measure_alone(&solo[i], trial, coins[i], err))
+        if (!measure_alone(&solo[i], trial, i, err))
             return false;
 
     json_t *json[COINS];
     for (size_t i = 0; i < COINS; i++) {
-        if (!open_coin(&runs[i], trial, coins[i], true, err))
+        if (!open_coin(&runs[i], trial, i, true, err))
             return false;
         json[i] = json_pack("{s:s}", "kernel", adit_pipeline_kernel(runs[i].pipeline));
-        json_object_set_new(trial->json, coins[i]->name, json[i]);
+        json_object_set_new(trial->json, coins[i].algorithm->name, json[i]);
         adit_json_set_number(json[i], "alone_hashes_per_second", solo[i].hashes_per_second);
     }
 
@@ -68,7 +68,7 @@ static bool measure(const adit_trial *trial, const adit_algorithm *const *coins,
     adit_trial_say(trial, "  balance %-3u %-9s %12s %12s %7s %9s", balance, "kernel", "alone",
                    "together", "kept", "verified");
     for (size_t i = 0; i < COINS; i++)
-        adit_trial_say(trial, "  %-11s %-9s %12s %12s %6.1f%% %9" PRIu64, coins[i]->name,
+        adit_trial_say(trial, "  %-11s %-9s %12s %12s %6.1f%% %9" PRIu64, coins[i].algorithm->name,
                        adit_pipeline_kernel(runs[i].pipeline),
                        adit_si(solo[i].hashes_per_second, "H/s").text,
                        adit_si(adit_run_rate(&runs[i]), "H/s").text,
@@ -78,9 +78,8 @@ static bool measure(const adit_trial *trial, const adit_algorithm *const *coins,
 
 bool adit_bench_dual(const adit_trial *trial, adit_error *err)
 {
-    const adit_algorithm *const coins[COINS] = {&adit_autolykos2, adit_algorithm_find("neptune")};
     adit_run runs[COINS] = {0};
-    const bool ok = measure(trial, coins, runs, err);
+    const bool ok = measure(trial, runs, err);
     for (size_t i = 0; i < COINS; i++)
         adit_pipeline_close(runs[i].pipeline);
     return ok;

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
-#include "coins/ergo/bench/bench.h"
 
 typedef struct member {
     const adit_trial *trial;
@@ -117,22 +116,21 @@ static bool open_member(member *m, adit_error *err)
     const adit_trial trial = {&settings, m->trial->dev, m->trial->json};
 
     adit_trial_say(&trial, "%s: %s", info_of(m)->label, info_of(m)->name);
-    double ceiling;
+    const adit_bench_steps *steps = &settings.coins[0].steps;
     m->pipeline = adit_trial_pipeline(&trial, m->algorithm, err);
-    return (m->pipeline && (m->algorithm != &adit_autolykos2 ||
-                            adit_bench_table(&ceiling, &trial, m->pipeline, err))) ||
+    return (m->pipeline && (!steps->warm_up || steps->warm_up(&trial, m->pipeline, err))) ||
            adit_fail(err, err->code, "%s: %s", info_of(m)->label, err->message);
 }
 
-bool adit_bench_hybrid(const adit_trial *trials, size_t count, const adit_algorithm *algorithm,
-                       adit_error *err)
+bool adit_bench_hybrid(const adit_trial *trials, size_t count, adit_error *err)
 {
     member *members = adit_alloc(count * sizeof *members, err);
     if (!members)
         return false;
     size_t processors = 0;
     for (size_t i = 0; i < count; i++) {
-        members[i] = (member){.trial = &trials[i], .algorithm = algorithm};
+        members[i] =
+            (member){.trial = &trials[i], .algorithm = trials->settings->coins[0].algorithm};
         processors += info_of(&members[i])->api == ADIT_CPU;
     }
     bool ok = (processors > 0 && processors < count) ||

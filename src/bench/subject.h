@@ -7,11 +7,11 @@
 #include "bench/bench.h"
 
 /* One device's turn. */
-typedef struct adit_trial {
+struct adit_trial {
     const adit_bench_settings *settings;
     adit_device *dev;
     json_t *json; /* the device's object in the report, with `name` and `backend` filled in */
-} adit_trial;
+};
 
 /* Prints one line of the report for people; nothing under --json. */
 void adit_trial_say(const adit_trial *trial, const char *format, ...) ADIT_PRINTF(2, 3);
@@ -19,13 +19,10 @@ void adit_trial_say(const adit_trial *trial, const char *format, ...) ADIT_PRINT
 /* Sets a member to a number, or to null if the number is not finite. */
 void adit_json_set_number(json_t *object, const char *key, double value);
 
-bool adit_bench_autolykos(const adit_trial *trial, adit_error *err);
-bool adit_bench_neptune(const adit_trial *trial, adit_error *err);
 bool adit_bench_dual(const adit_trial *trial, adit_error *err);
 bool adit_bench_sparse(const adit_trial *trial, adit_error *err);
 
-/* Measures `count` devices alone and then all at once, for an algorithm. */
-bool adit_bench_hybrid(const adit_trial *trials, size_t count, const adit_algorithm *algorithm,
-                       adit_error *err);
+/* Measures `count` devices alone and then all at once. */
+bool adit_bench_hybrid(const adit_trial *trials, size_t count, adit_error *err);
 
 #endif

@@ -4,17 +4,20 @@
 
 #include <stdatomic.h>
 
+#include "check/hashes.h"
 #include "device/discovery.h"
 
 #define ADIT_CHECK_NAMES "hashes, memory, shared-memory, barrier, sparse"
 
 enum {
+    ADIT_CHECK_MAX_COINS = 8,
     ADIT_BARRIER_MAX_GROUPS = 34359738 /* 125 elements each, and fewer than 2^32 in all */
 };
 
-/* All zero is the default for every member. */
+/* All zero is the default for every member past `coins`. */
 typedef struct adit_check_settings {
-    const char *only; /* a comma list of ADIT_CHECK_NAMES */
+    adit_check_coin coins[ADIT_CHECK_MAX_COINS + 1]; /* hashes: up to one with no algorithm */
+    const char *only;                                /* a comma list of ADIT_CHECK_NAMES */
     bool json;
     double duration;            /* repeat the checks on each device for this many seconds */
     uint64_t memory_limit;      /* memory, shared-memory: the most bytes to test */

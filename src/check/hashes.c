@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "check/probe.h"
-#include "coins/ergo/search/autolykos.h"
-#include "coins/ergo/search/layout.h"
 #include "os/clock.h"
 #include "search/selftest.h"
 
@@ -21,13 +19,13 @@ enum {
     CLAIMS_A_LAUNCH = 32,
 };
 
-typedef struct hashes_test {
+struct adit_hashes_test {
     adit_probe *probe;
     json_t *kernels;
     uint64_t verified;
     unsigned count, failures;
     adit_error first_failure;
-} hashes_test;
+};
 
 typedef struct tally {
     uint64_t hashes, right, wrong;
@@ -83,9 +81,8 @@ static bool judge(const tally *t, adit_error *err)
                      t->right, t->expected);
 }
 
-/* A wrong kernel does not stop the others: which of them fail is a clue. */
-static bool run_kernel(hashes_test *h, adit_device *dev, const adit_algorithm *algorithm,
-                       const adit_search_options *options, const char *table, adit_error *err)
+bool adit_hashes_run(adit_hashes_test *h, adit_device *dev, const adit_algorithm *algorithm,
+                     const adit_search_options *options, const char *table, adit_error *err)
 {
     tally t = {0};
     ++*h->probe->progress;
@@ -115,73 +112,14 @@ static bool run_kernel(hashes_test *h, adit_device *dev, const adit_algorithm *a
     return wrong;
 }
 
-/* Finds a limit on the table that makes Autolykos search in the given way. A packed table is cut
- * until its kernel has rows to compute as well. */
-static bool find_limit(uint64_t *limit, const adit_device_info *info, adit_strategy strategy)
-{
-    const uint64_t whole = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS;
-    for (uint64_t share = 256; share > 0; share--) {
-        *limit = whole * share / 256;
-        const adit_table_room room = {*limit, info->largest_buffer, info->api != ADIT_CPU};
-        const adit_layout layout = adit_layout_plan(ADIT_AUTOLYKOS_CHECK_ROWS, room);
-        if (layout.strategy == strategy &&
-            (strategy != ADIT_STRATEGY_PACKED || layout.max_missing > 0))
-            return true;
-    }
-    return false;
-}
-
-/* Autolykos has a kernel for each answer to how much of its table fits, and on CUDA one more for
- * sharing the card. */
-static bool run_autolykos(hashes_test *h, adit_device *dev, const char *kernel, bool split,
-                          adit_error *err)
-{
-    static const struct {
-        adit_strategy strategy;
-        const char *table[2];
-    } ways[] = {
-        {ADIT_STRATEGY_WHOLE, {"whole", "whole and split"}},
-        {ADIT_STRATEGY_SIFT, {"partial", "partial and split"}},
-        {ADIT_STRATEGY_PACKED, {"packed", "packed and split"}},
-        {ADIT_STRATEGY_BARE, {"none", NULL}},
-    };
-    for (size_t i = 0; i < ADIT_COUNT(ways); i++) {
-        adit_search_options options = {.kernel = kernel};
-        if (ways[i].table[split] &&
-            find_limit(&options.table_limit, adit_device_describe(dev), ways[i].strategy) &&
-            !run_kernel(h, dev, &adit_autolykos2, &options, ways[i].table[split], err))
-            return false;
-    }
-    const adit_search_options shared = {.kernel = kernel, .leave_room = true};
-    return adit_device_describe(dev)->api != ADIT_CUDA ||
-           run_kernel(h, dev, &adit_autolykos2, &shared, "whole, for two coins", err);
-}
-
-/* Where a driver bounds the size of a buffer, a real table lies in several, and other kernels read
- * it. The small table of a check gets there on the same device opened with a lower bound. */
-static bool run_autolykos_split(hashes_test *h, const char *kernel, adit_error *err)
-{
-    adit_device_info info = *h->probe->info;
-    if (!info.is_gpu || info.largest_buffer >= info.memory)
-        return true;
-    info.largest_buffer = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS * 2 / 3;
-    adit_device *dev = adit_device_open(&info, err);
-    const bool ok = dev && run_autolykos(h, dev, kernel, true, err);
-    adit_device_close(dev);
-    return ok;
-}
-
-static bool run_algorithm(hashes_test *h, const adit_algorithm *algorithm, adit_error *err)
+static bool run_coin(adit_hashes_test *h, const adit_check_coin *coin, adit_error *err)
 {
     adit_device *dev = h->probe->dev;
     const char *kernel;
-    for (size_t i = 0; (kernel = algorithm->kernel_name(h->probe->info, i)); i++) {
+    for (size_t i = 0; (kernel = coin->algorithm->kernel_name(h->probe->info, i)); i++) {
         const adit_search_options options = {.kernel = kernel};
-        const bool ok =
-            algorithm == &adit_autolykos2
-                ? run_autolykos(h, dev, kernel, false, err) && run_autolykos_split(h, kernel, err)
-                : run_kernel(h, dev, algorithm, &options, "none", err);
-        if (!ok)
+        if (!(coin->check_kernel ? coin->check_kernel(h, dev, kernel, err)
+                                 : adit_hashes_run(h, dev, coin->algorithm, &options, "none", err)))
             return false;
     }
     return true;
@@ -189,10 +127,10 @@ static bool run_algorithm(hashes_test *h, const adit_algorithm *algorithm, adit_
 
 bool adit_check_hashes(adit_probe *probe, adit_error *err)
 {
-    hashes_test h = {.probe = probe, .kernels = json_array()};
+    adit_hashes_test h = {.probe = probe, .kernels = json_array()};
     bool completed = true;
-    for (size_t i = 0; completed && adit_algorithm_at(i); i++)
-        completed = run_algorithm(&h, adit_algorithm_at(i), err);
+    for (const adit_check_coin *coin = probe->settings->coins; completed && coin->algorithm; coin++)
+        completed = run_coin(&h, coin, err);
     json_object_set_new(probe->json, "kernels", h.kernels);
     if (h.failures > 0)
         return adit_fail(err, ADIT_E_WRONG, "%u of %u kernels are wrong; %s", h.failures, h.count,

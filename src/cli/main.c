@@ -21,16 +21,15 @@ static bool run(const adit_arguments *arguments, adit_error *err)
         return adit_command_devices(arguments, err);
     case ADIT_COMMAND_VERIFY:
         return adit_command_verify(arguments, err);
-    case ADIT_COMMAND_RELAY:
-        return adit_command_relay(arguments, err);
-    case ADIT_COMMAND_SUBMIT:
-        return adit_command_submit(arguments, err);
     case ADIT_COMMAND_BENCH:
         return adit_command_bench(arguments, err);
     case ADIT_COMMAND_CHECK:
         return adit_command_check(arguments, err);
-    default:
+    case ADIT_COMMAND_MINE:
+    case ADIT_COMMAND_DEMO:
         return adit_command_mine(arguments, err);
+    default:
+        return adit_command_of_coin(arguments, err);
     }
 }
 

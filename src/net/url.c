@@ -11,9 +11,6 @@
 #include "base/text.h"
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-#define URL_FORMS                                                                                  \
-    "write stratum+tcp://HOST:PORT or stratum+ssl://HOST:PORT for a pool, and http://HOST:PORT "   \
-    "or neptune://127.0.0.1:PORT for a node"
 
 static const struct {
     const char *name;
@@ -37,7 +34,6 @@ static const struct {
     {"https", ADIT_URL_HTTP, true},
     {"daemon+http", ADIT_URL_HTTP, false},
     {"daemon+https", ADIT_URL_HTTP, true},
-    {"neptune", ADIT_URL_NEPTUNE, false},
 };
 
 static bool made_of(const char *text, const char *alphabet)
@@ -72,6 +68,16 @@ static bool is_ipv6(const char *host)
     return inet_pton(AF_INET6, address, &parsed) == 1;
 }
 
+bool adit_url_is_loopback(const adit_url *url)
+{
+    uint8_t v4[4];
+    struct in6_addr v6;
+    return strcmp(url->host, "localhost") == 0 ||
+           (inet_pton(AF_INET, url->host, v4) == 1 && v4[0] == 127) ||
+           (inet_pton(AF_INET6, url->host, &v6) == 1 &&
+            memcmp(&v6, &in6addr_loopback, sizeof v6) == 0);
+}
+
 bool adit_url_set_peer(adit_url *url, const char *host, uint16_t port)
 {
     const size_t length = strlen(host);
@@ -86,8 +92,31 @@ bool adit_url_set_peer(adit_url *url, const char *host, uint16_t port)
     return true;
 }
 
-static bool parse_scheme(adit_url *url, const char *scheme, adit_error *err)
+typedef const adit_url_scheme *const *own_schemes;
+
+/* Adds to a failure the forms that a URL may take, and is false. */
+static bool advise(own_schemes own, adit_error *err)
 {
+    adit_error_set(err, ADIT_E_INPUT,
+                   "%s; write stratum+tcp://HOST:PORT or stratum+ssl://HOST:PORT for a pool, and "
+                   "http://HOST:PORT",
+                   err->message);
+    for (; own && *own; own++)
+        adit_error_set(err, ADIT_E_INPUT, "%s or %s://127.0.0.1:PORT", err->message, (*own)->name);
+    return adit_fail(err, ADIT_E_INPUT, "%s for a node", err->message);
+}
+
+#define refuse(own, err, ...) (adit_error_set(err, ADIT_E_INPUT, __VA_ARGS__), advise(own, err))
+
+static bool parse_scheme(adit_url *url, const char *scheme, own_schemes own, adit_error *err)
+{
+    for (own_schemes each = own; each && *each; each++) {
+        if (strcasecmp(scheme, (*each)->name) == 0) {
+            url->protocol = ADIT_URL_OWN;
+            url->own = *each;
+            return true;
+        }
+    }
     for (size_t i = 0; i < ADIT_COUNT(schemes); i++) {
         if (strcasecmp(scheme, schemes[i].name) == 0) {
             url->protocol = schemes[i].protocol;
@@ -96,8 +125,8 @@ static bool parse_scheme(adit_url *url, const char *scheme, adit_error *err)
         }
     }
     if (strlen(scheme) > 24 || !made_of(scheme, LETTERS_AND_DIGITS "+-"))
-        return adit_fail(err, ADIT_E_INPUT, "the URL begins with an unknown scheme; " URL_FORMS);
-    return adit_fail(err, ADIT_E_INPUT, "%s:// is an unknown scheme; " URL_FORMS, scheme);
+        return refuse(own, err, "the URL begins with an unknown scheme");
+    return refuse(own, err, "%s:// is an unknown scheme", scheme);
 }
 
 static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
@@ -106,9 +135,10 @@ static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
         return adit_fail(err, ADIT_E_INPUT,
                          "a pool's URL cannot hold a login; take out all up to the '@', and give "
                          "the login with -u and the password with -p");
-    if (url->protocol == ADIT_URL_NEPTUNE)
+    if (url->own)
         return adit_fail(err, ADIT_E_INPUT,
-                         "a neptune:// URL cannot hold a login; take out all up to the '@'");
+                         "a %s:// URL cannot hold a login; take out all up to the '@'",
+                         url->own->name);
     if (strchr(text, '/'))
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL has an '@' after a '/'; write a '/' in a password as %%2F, and "
@@ -133,7 +163,7 @@ static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
     return true;
 }
 
-static bool parse_path(adit_url *url, const char *path, adit_error *err)
+static bool parse_path(adit_url *url, const char *path, own_schemes own, adit_error *err)
 {
     size_t length = strlen(path);
     while (length > 0 && path[length - 1] == '/')
@@ -141,9 +171,9 @@ static bool parse_path(adit_url *url, const char *path, adit_error *err)
     if (length == 0)
         return true;
     if (url->protocol == ADIT_URL_STRATUM)
-        return adit_fail(err, ADIT_E_INPUT, "a pool's URL ends at its port; " URL_FORMS);
-    if (url->protocol == ADIT_URL_NEPTUNE)
-        return adit_fail(err, ADIT_E_INPUT, "a neptune:// URL ends at its port; " URL_FORMS);
+        return refuse(own, err, "a pool's URL ends at its port");
+    if (url->own)
+        return refuse(own, err, "a %s:// URL ends at its port", url->own->name);
     if (length >= sizeof url->path || !made_of(path, LETTERS_AND_DIGITS "/-._~%!$&'()*+,;=:"))
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL's path must be at most %zu characters, with no spaces, '?' or "
@@ -175,19 +205,19 @@ static bool split_peer(char **host, char **port, adit_error *err)
     return true;
 }
 
-static bool parse_peer(adit_url *url, char *host, adit_error *err)
+static bool parse_peer(adit_url *url, char *host, own_schemes own, adit_error *err)
 {
     char *digits = NULL;
     if (!split_peer(&host, &digits, err))
         return false;
-    unsigned long port = url->protocol == ADIT_URL_STRATUM   ? 0
-                         : url->protocol == ADIT_URL_NEPTUNE ? 9799
-                         : url->tls                          ? 443
-                                                             : 80;
+    unsigned long port = url->protocol == ADIT_URL_STRATUM ? 0
+                         : url->own                        ? url->own->port
+                         : url->tls                        ? 443
+                                                           : 80;
     if (digits)
         port = made_of(digits, "0123456789") ? strtoul(digits, NULL, 10) : 0;
     if (!adit_url_set_peer(url, host, (uint16_t)port))
-        return adit_fail(err, ADIT_E_INPUT, "the URL has no valid host name; " URL_FORMS);
+        return refuse(own, err, "the URL has no valid host name");
     if (port == 0 || port > UINT16_MAX)
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL of %s needs a port from 1 to 65535 after the host, as in :3333",
@@ -195,25 +225,24 @@ static bool parse_peer(adit_url *url, char *host, adit_error *err)
     return true;
 }
 
-bool adit_url_parse(adit_url *url, const char *text, adit_error *err)
+bool adit_url_parse(adit_url *url, const char *text, own_schemes own, adit_error *err)
 {
     *url = (adit_url){.protocol = ADIT_URL_STRATUM};
     char copy[ADIT_URL_MAX + 1];
     const size_t length = strnlen(text, sizeof copy);
     if (length > ADIT_URL_MAX)
-        return adit_fail(err, ADIT_E_INPUT, "the URL is over %d bytes long; " URL_FORMS,
-                         ADIT_URL_MAX);
+        return refuse(own, err, "the URL is over %d bytes long", ADIT_URL_MAX);
     char *rest = memcpy(copy, text, length + 1);
     adit_trim(rest);
 
     char *mark = strstr(rest, "://");
     if (mark) {
         *mark = '\0';
-        if (!parse_scheme(url, rest, err))
+        if (!parse_scheme(url, rest, own, err))
             return false;
         rest = mark + 3;
     } else if (strstr(rest, ":/")) {
-        return adit_fail(err, ADIT_E_INPUT, "the URL's scheme lacks a '/'; " URL_FORMS);
+        return refuse(own, err, "the URL's scheme lacks a '/'");
     }
     if ((mark = strrchr(rest, '@'))) {
         *mark = '\0';
@@ -222,9 +251,9 @@ bool adit_url_parse(adit_url *url, const char *text, adit_error *err)
         rest = mark + 1;
     }
     if ((mark = strchr(rest, '/'))) {
-        if (!parse_path(url, mark, err))
+        if (!parse_path(url, mark, own, err))
             return false;
         *mark = '\0';
     }
-    return parse_peer(url, rest, err);
+    return parse_peer(url, rest, own, err);
 }

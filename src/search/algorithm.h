@@ -3,6 +3,7 @@
 #ifndef ADIT_SEARCH_ALGORITHM_H
 #define ADIT_SEARCH_ALGORITHM_H
 
+#include "base/value.h"
 #include "device/device.h"
 #include "log/log.h"
 #include "search/job.h"
@@ -11,11 +12,11 @@
 typedef struct adit_searcher adit_searcher;
 
 typedef struct adit_search_options {
-    adit_log *log;        /* may be NULL */
-    const char *kernel;   /* a name that `kernel_name` gives; NULL picks the best */
-    uint64_t table_limit; /* bytes for all tables; 0 for what is free */
-    bool no_prebuild;     /* never build the next block's table ahead */
-    bool leave_room;      /* another coin runs on the device at the same time */
+    adit_log *log;           /* may be NULL */
+    const char *kernel;      /* a name that `kernel_name` gives; NULL picks the best */
+    const adit_value *flags; /* the coin's own, which `open` reads and does not keep */
+    bool no_prebuild;        /* never prepare for the next job ahead of time */
+    bool leave_room;         /* another coin runs on the device at the same time */
 } adit_search_options;
 
 typedef struct adit_readiness {
@@ -82,12 +83,6 @@ struct adit_algorithm {
     /* Optional, for checks. False for a nonce of a ready job that a launch would skip. */
     bool (*evaluates)(const adit_searcher *searcher, const adit_job *job, uint64_t nonce);
 };
-
-/* The i-th algorithm, or NULL past the last. */
-const adit_algorithm *adit_algorithm_at(size_t i);
-
-/* By name or coin, in any case; NULL if there is none. */
-const adit_algorithm *adit_algorithm_find(const char *name);
 
 /* `name` if the device can run the algorithm's kernel of that name, and otherwise NULL. */
 const char *adit_algorithm_kernel(const adit_algorithm *algorithm, const adit_device_info *info,

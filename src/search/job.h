@@ -27,6 +27,9 @@ typedef struct adit_job {
     void *origin;
     void (*release_origin)(void *origin);
 
+    /* Which of its sources the failover had the job from. Only the event loop's thread uses it. */
+    uint64_t giver;
+
     atomic_uint holders;
 } adit_job;
 

@@ -7,10 +7,10 @@
 #include <event2/event.h>
 
 #include "base/text.h"
-#include "net/url.h"
 #include "os/clock.h"
 #include "source/endpoint.h"
 #include "source/failover_policy.h"
+#include "source/stratum/stratum.h"
 
 /* Seconds. */
 static const double review_period = 0.1;
@@ -24,7 +24,7 @@ typedef struct member {
     failover *owner;
     adit_endpoint endpoint;
     adit_source *source; /* NULL while closed */
-    uint64_t openings;
+    uint64_t opening;    /* which of the failover's made `source` */
     const adit_job *job; /* its latest */
     size_t pending;      /* solutions that await its verdict */
     double wanted_at, reopen_at;
@@ -39,68 +39,34 @@ struct failover {
     adit_source_host host;
     struct event *review;
     size_t count, active, last_used; /* an index of `count` means none */
-    bool working;                    /* the listener has a job */
+    uint64_t openings;
+    bool working; /* the listener has a job */
     bool closing;
     member members[ADIT_MAX_ENDPOINTS];
     adit_standing standings[ADIT_MAX_ENDPOINTS];
 };
-
-/* The listener gets a copy of each job, whose origin leads back to the real one. */
-typedef struct route {
-    const adit_job *job;
-    size_t index;
-    uint64_t opening;
-} route;
 
 static size_t index_of(const member *m)
 {
     return (size_t)(m - m->owner->members);
 }
 
-static void release_route(void *origin)
-{
-    adit_job_release(((route *)origin)->job);
-}
-
-static adit_job *copy_job(const member *m, adit_error *err)
-{
-    const adit_job *real = m->job;
-    adit_job *copy = adit_job_create(real->algorithm, sizeof(route), err);
-    if (!copy)
-        return NULL;
-    *(route *)copy->work = (route){adit_job_hold(real), index_of(m), m->openings};
-    copy->origin = copy->work;
-    copy->release_origin = release_route;
-    copy->work = real->work;
-    copy->height = real->height;
-    copy->difficulty = real->difficulty;
-    copy->first_nonce = real->first_nonce;
-    copy->last_nonce = real->last_nonce;
-    copy->space = real->space;
-    snprintf(copy->name, sizeof copy->name, "%s", real->name);
-    return copy;
-}
-
 /* NULL if the source that gave the job has been closed since. */
-static member *giver(failover *f, const route *r)
+static member *giver(failover *f, const adit_job *job)
 {
-    member *m = &f->members[r->index];
-    return m->source && m->openings == r->opening ? m : NULL;
+    for (member *m = f->members; m < f->members + f->count; m++)
+        if (m->source && m->opening == job->giver)
+            return m;
+    return NULL;
 }
 
 static void publish(failover *f)
 {
-    const adit_listener *listener = &f->host.listener;
-    const member *m = f->active < f->count ? &f->members[f->active] : NULL;
-    adit_error err;
-    adit_job *job = NULL;
-    if (m && m->job && !(job = copy_job(m, &err)))
-        adit_log_line(f->host.log, ADIT_LOG_ERROR, "%s", err.message);
+    const adit_job *job = f->active < f->count ? f->members[f->active].job : NULL;
     const bool news = job || f->working;
     f->working = job != NULL;
     if (news)
-        listener->job(listener->context, job);
-    adit_job_release(job);
+        f->host.listener.job(f->host.listener.context, job);
 }
 
 static adit_source_status status_of(const member *m)
@@ -154,6 +120,8 @@ static void on_job(void *context, const adit_job *job)
     failover *f = m->owner;
     if (f->closing || !m->source)
         return;
+    if (job)
+        ((adit_job *)job)->giver = m->opening;
     if (job && m->on_trial) {
         m->gave_up = m->on_trial = false;
         m->retrial = 0;
@@ -206,7 +174,10 @@ static bool open_member(member *m, double now, adit_error *err)
     adit_source_host host = f->host;
     host.listener =
         (adit_listener){.context = m, .job = on_job, .verdict = on_verdict, .fatal = on_fatal};
-    m->source = adit_endpoint_open(&host, &m->endpoint, err);
+    adit_source_opener *open = m->endpoint.url.protocol == ADIT_URL_STRATUM
+                                   ? adit_stratum_open
+                                   : m->endpoint.protocols->open_node;
+    m->source = open(&host, &m->endpoint, err);
     m->idle.failing = !m->source;
     m->on_trial = m->gave_up && m->source;
     if (!m->on_trial)
@@ -215,7 +186,7 @@ static bool open_member(member *m, double now, adit_error *err)
         m->reopen_at = now + reopen_pause;
         return false;
     }
-    m->openings++;
+    m->opening = ++f->openings;
     adit_standing_opened(&f->standings[index_of(m)], now);
     return true;
 }
@@ -271,25 +242,21 @@ static void on_review(evutil_socket_t fd, short what, void *context)
 static void submit(adit_source *source, const adit_solution *solution)
 {
     failover *f = (failover *)source;
-    const route *r = solution->job->origin;
-    member *m = giver(f, r);
+    member *m = giver(f, solution->job);
     if (!m) {
         f->host.listener.verdict(f->host.listener.context, solution, ADIT_STALE,
                                  "its source is no longer in use", 0);
         return;
     }
-    adit_solution real = *solution;
-    real.job = r->job;
     m->pending++;
-    m->source->ops->submit(m->source, &real);
+    m->source->ops->submit(m->source, solution);
 }
 
 static void exhausted(adit_source *source, const adit_job *job)
 {
-    const route *r = job->origin;
-    const member *m = giver((failover *)source, r);
+    const member *m = giver((failover *)source, job);
     if (m && m->source->ops->exhausted)
-        m->source->ops->exhausted(m->source, r->job);
+        m->source->ops->exhausted(m->source, job);
 }
 
 static size_t status(const adit_source *source, adit_source_status *statuses, size_t room)
@@ -324,13 +291,10 @@ static void close_all(adit_source *source)
 static bool set_up(failover *f, const adit_endpoint *endpoints, adit_error *err)
 {
     for (size_t i = 0; i < f->count; i++) {
-        adit_url url;
-        if (!adit_url_parse(&url, endpoints[i].url, err))
-            return false;
         member *m = &f->members[i];
         *m = (member){.owner = f, .endpoint = endpoints[i], .idle = {.state = "standby"}};
-        m->idle.tls = url.tls;
-        snprintf(m->idle.name, sizeof m->idle.name, "%s", url.name);
+        m->idle.tls = m->endpoint.url.tls;
+        snprintf(m->idle.name, sizeof m->idle.name, "%s", m->endpoint.url.name);
         f->standings[i].return_after = endpoints[i].return_after;
     }
     const struct timeval period = adit_timeval(review_period);

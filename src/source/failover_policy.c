@@ -57,7 +57,7 @@ void adit_standing_observe(adit_standing *standing, bool has_work, bool failing,
         adit_standing_earned(standing);
 }
 
-/* It may be between jobs, as a Neptune node is after each block. */
+/* It may be between jobs, as some nodes are after each block. */
 static bool is_trusted(const adit_standing *standing)
 {
     return standing->healthy_since > 0 && !standing->on_probation;

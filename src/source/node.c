@@ -102,10 +102,8 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
     node->endpoint = *endpoint;
     node->timeout = endpoint->timeout > 0 ? endpoint->timeout : DEFAULT_TIMEOUT;
     node->idle = "waiting for work";
-    if (!adit_url_parse(&node->url, endpoint->url, err))
-        return false;
     node->found.log = host->log;
-    node->found.node = node->url.name;
+    node->found.node = node->endpoint.url.name;
     for (size_t i = 0; i < ADIT_NODE_MAX_CHANNELS; i++)
         node->channels[i].node = node;
     node->ticker = event_new(host->loop, -1, EV_PERSIST, on_tick, node);
@@ -117,7 +115,7 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
 
 bool adit_node_open_http(adit_node *node, adit_error *err)
 {
-    adit_http *first = adit_http_open(node->host.loop, &node->url, &node->endpoint, err);
+    adit_http *first = adit_http_open(node->host.loop, &node->endpoint.url, &node->endpoint, err);
     if (!(node->channels[0].http = first))
         return false;
     for (size_t i = 1; i < ADIT_NODE_MAX_CHANNELS; i++)
@@ -206,8 +204,8 @@ size_t adit_node_status(const adit_source *source, adit_source_status *statuses,
                         : is_losing_blocks(node) ? "loses block after block"
                                                  : node->unfit;
     *statuses = node->totals;
-    snprintf(statuses->name, sizeof statuses->name, "%s", node->url.name);
-    statuses->tls = node->url.tls;
+    snprintf(statuses->name, sizeof statuses->name, "%s", node->endpoint.url.name);
+    statuses->tls = node->endpoint.url.tls;
     statuses->connected = node->answered && !lost;
     statuses->active = true;
     memcpy(statuses->blocks, node->found.totals, sizeof statuses->blocks);
@@ -229,7 +227,7 @@ void adit_node_say(const adit_node *node, adit_tone tone, const char *format, ..
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    adit_log_line(node->host.log, tone, "%s: %s", node->url.name, text);
+    adit_log_line(node->host.log, tone, "%s: %s", node->endpoint.url.name, text);
 }
 
 void adit_node_offer(adit_node *node, const adit_job *job)
@@ -275,7 +273,8 @@ bool adit_node_channel_end(adit_node_channel *channel, bool answered, double sec
     channel->busy = false;
     if (answered && !node->given_up) {
         if (!node->answered)
-            adit_node_say(node, ADIT_LOG_INFO, "connected%s", node->url.tls ? " with TLS" : "");
+            adit_node_say(node, ADIT_LOG_INFO, "connected%s",
+                          node->endpoint.url.tls ? " with TLS" : "");
         node->answered = true;
         node->totals.latency = seconds;
     }

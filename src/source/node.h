@@ -1,4 +1,4 @@
-/* What the sources for both coins' nodes have in common. A node pushes nothing, so each source is
+/* What the sources for all coins' nodes have in common. A node pushes nothing, so each source is
  * a `step` function that looks at its state and sends the requests that are due. This part runs
  * the steps, holds found blocks until it is their turn, and judges whether the node is well. */
 #ifndef ADIT_SOURCE_NODE_H
@@ -11,7 +11,7 @@
 enum {
     ADIT_NODE_MAX_CHANNELS = 4,
     ADIT_NODE_MAX_WINS = 256,       /* waiting for their turn */
-    ADIT_NODE_MAX_REPLY = 256 << 10 /* bytes, for every reply but a Neptune template */
+    ADIT_NODE_MAX_REPLY = 256 << 10 /* bytes, for a reply that states no limit of its own */
 };
 
 typedef struct adit_node adit_node;
@@ -40,7 +40,6 @@ struct adit_node {
     adit_source source;
     adit_source_host host;
     adit_endpoint endpoint;
-    adit_url url;
     double timeout;
     void (*step)(adit_node *node);
     struct event *ticker;

@@ -1,9 +1,10 @@
 /* A configuration file's bytes, through to the list of pools. */
+#include "engine/snapshot.h"
 #include "fuzz.h"
 
 #include "cli/settings/config.h"
 #include "cli/settings/pools.h"
-#include "cli/settings/textfile.h"
+#include "os/textfile.h"
 
 /* A value's line must be one of the file's, and have a key's colon on it. */
 static void check_line(const adit_value *value, const char *text)
@@ -30,11 +31,9 @@ static void resolve(const adit_values *file, size_t coin_count)
 {
     static const adit_values no_flags;
     static adit_pools pools;
-    const adit_engine_settings engine = {.coin_count = coin_count,
-                                         .coins = {adit_algorithm_at(0), adit_algorithm_at(1)}};
     adit_error err;
     memset(&pools, 0, sizeof pools);
-    if (adit_pools_resolve(&pools, &no_flags, file, &engine, &err))
+    if (adit_pools_resolve(&pools, &no_flags, file, adit_coins, coin_count, &err))
         assert(pools.count == file->pool_count);
     else
         assert(err.code == ADIT_E_INPUT);

@@ -1,9 +1,9 @@
 /* A login, through both coins' address checks and into the form in which it is shown. */
 #include "base/text.h"
+#include "coins/endpoint.h"
 #include "coins/ergo/address.h"
 #include "coins/neptune/address.h"
 #include "fuzz.h"
-#include "source/endpoint.h"
 
 static void check_shown(const char *login, bool is_key)
 {
@@ -21,13 +21,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     adit_error err;
     const bool mistyped = adit_ergo_login_judge(login, &err) == ADIT_ERGO_MISTYPED;
-    const adit_endpoint endpoints[] = {
-        {.algorithm = adit_algorithm_find("autolykos2"), .url = "localhost:1", .login = login},
-        {.algorithm = adit_algorithm_find("neptune"), .url = "http://localhost", .login = login},
-    };
-    for (size_t i = 0; i < ADIT_COUNT(endpoints); i++) {
+    static const char *const urls[] = {"localhost:1", "http://localhost"};
+    for (size_t i = 0; i < ADIT_COUNT(urls); i++) {
+        adit_endpoint endpoint = {.protocols = &adit_coins[i]->protocols, .login = login};
+        const bool parsed = adit_coins_parse_url(&endpoint.url, urls[i], &err);
+        assert(parsed);
         err.code = ADIT_E_NONE;
-        if (adit_endpoint_check(&endpoints[i], &err))
+        if (adit_endpoint_check(&endpoint, adit_coins[i], &err))
             assert(!is_key && !mistyped);
         else
             assert(err.code == ADIT_E_INPUT && !strpbrk(err.message, "\r\n\x1b"));

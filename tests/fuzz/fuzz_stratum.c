@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "coins/ergo/coin.h"
 #include "fuzz.h"
 #include "source/stratum/session.h"
 
@@ -119,8 +120,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     r = (rig){.input = evbuffer_new(), .output = evbuffer_new(), .now = 1000};
     const adit_source_host host = {
         .listener = {.context = &r, .job = on_job, .verdict = on_verdict}};
-    const adit_endpoint endpoint = {
-        .login = "me", .password = "s3cr3t", .difficulty_mode = (adit_difficulty_mode)(size % 3)};
+    const adit_endpoint endpoint = {.protocols = &adit_ergo_coin.protocols,
+                                    .login = "me",
+                                    .password = "s3cr3t",
+                                    .difficulty_mode = (adit_difficulty_mode)(size % 3)};
     adit_error err;
     const bool ready = adit_stratum_session_init(&r.session, &host, &endpoint, &err);
     assert(ready && r.input && r.output);

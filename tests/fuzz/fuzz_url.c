@@ -1,8 +1,8 @@
 /* A URL as -o takes it. */
 #include <stdio.h>
 
+#include "coins/list.h"
 #include "fuzz.h"
-#include "net/url.h"
 
 static void check_accepted(const adit_url *url)
 {
@@ -13,7 +13,7 @@ static void check_accepted(const adit_url *url)
 
     adit_url again;
     adit_error err;
-    assert(adit_url_parse(&again, url->name, &err));
+    assert(adit_coins_parse_url(&again, url->name, &err));
     assert(strcmp(again.host, url->host) == 0 && again.port == url->port);
 }
 
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = fuzz_string(data, size);
     adit_url url;
     adit_error err = {0};
-    if (adit_url_parse(&url, text, &err))
+    if (adit_coins_parse_url(&url, text, &err))
         check_accepted(&url);
     else
         assert(err.code == ADIT_E_INPUT && !strpbrk(err.message, "\r\n\x1b"));
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char with_password[ADIT_URL_MAX];
     if (size < 4000 && !strstr(text, "s3cr3t")) {
         snprintf(with_password, sizeof with_password, "http://me:s3cr3t%ss3cr3t@localhost", text);
-        const bool accepted = adit_url_parse(&url, with_password, &err);
+        const bool accepted = adit_coins_parse_url(&url, with_password, &err);
         assert(accepted ? strcmp(url.name, "localhost:80") == 0 : !strstr(err.message, "s3cr3t"));
     }
     free(text);

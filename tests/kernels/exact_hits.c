@@ -9,6 +9,7 @@
 
 #include "device/discovery.h"
 
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/searcher.h"
 #include "search/claims.h"
 
@@ -111,7 +112,7 @@ static bool search(adit_device_info info, const char *kernel, const test_case *c
     adit_algorithm algorithm = *c->algorithm;
     algorithm.check_job = c->make_job;
     const adit_search_options options = {.kernel = kernel,
-                                         .table_limit = c->table_limit,
+                                         .flags = ADIT_ERGO_LIMITED(c->table_limit),
                                          .no_prebuild = true,
                                          .leave_room = c->leave_room};
 

@@ -1,4 +1,5 @@
 #include "checking.h"
+#include "coins/list.h"
 
 #include "support.h"
 
@@ -21,6 +22,7 @@ const check_run *run_check(adit_check_settings settings, const adit_device_info 
     fflush(stdout);
     const int saved = dup(STDOUT_FILENO);
     dup2(fileno(capture), STDOUT_FILENO);
+    adit_coins_to_check(&settings);
     run.status = adit_check(&settings, &devices, &run.err) ? 0 : adit_exit_status(run.err.code);
     fflush(stdout);
     dup2(saved, STDOUT_FILENO);

@@ -6,6 +6,7 @@
 
 #include <event2/buffer.h>
 
+#include "coins/ergo/coin.h"
 #include "support.h"
 
 static void on_job(void *context, const adit_job *job)
@@ -32,7 +33,7 @@ int scripted_pool_set_up(void **state)
     pool->now = 1000;
     const adit_source_host host = {
         .listener = {.context = pool, .job = on_job, .verdict = on_verdict}};
-    const adit_endpoint endpoint = {.login = "me.rig\\0"};
+    const adit_endpoint endpoint = {.protocols = &adit_ergo_coin.protocols, .login = "me.rig\\0"};
     return adit_stratum_session_init(&pool->session, &host, &endpoint, &pool->err) ? 0 : -1;
 }
 
@@ -51,7 +52,7 @@ int scripted_pool_tear_down(void **state)
 void pool_connects(scripted_pool *pool)
 {
     adit_url peer;
-    assert_true(adit_url_parse(&peer, "localhost:3333", &pool->err));
+    assert_true(adit_url_parse(&peer, "localhost:3333", NULL, &pool->err));
     adit_stratum_session_end(&pool->session, true, pool->now);
     evbuffer_drain(pool->input, SIZE_MAX);
     evbuffer_drain(pool->output, SIZE_MAX);

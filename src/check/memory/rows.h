@@ -1,5 +1,5 @@
 /* The work of one thread in the two memory checks, for kernels and for the host alike. Memory is
- * taken in rows of 32 bytes, as Autolykos reads it. Every count of rows is a power of two. */
+ * taken in rows of 32 bytes, as a search reads its table. Every count of rows is a power of two. */
 #ifndef ADIT_CHECK_MEMORY_ROWS_H
 #define ADIT_CHECK_MEMORY_ROWS_H
 

@@ -9,7 +9,7 @@ bool adit_command_check(const adit_arguments *arguments, adit_error *err)
 {
     adit_rig_prepare();
     const adit_value *of = arguments->values.of;
-    const adit_check_settings settings = {
+    adit_check_settings settings = {
         .only = of[ADIT_OPT_ONLY].text,
         .json = adit_value_is_on(&of[ADIT_OPT_JSON]),
         .duration = of[ADIT_OPT_DURATION].number,
@@ -20,6 +20,7 @@ bool adit_command_check(const adit_arguments *arguments, adit_error *err)
         .sparse_library = of[ADIT_OPT_CUSPARSELT].text,
         .stop = adit_signals_watch(err),
     };
+    adit_coins_to_check(&settings);
     adit_device_list devices;
     return settings.stop && adit_choose_devices(&devices, of, err) &&
            adit_check(&settings, &devices, err);

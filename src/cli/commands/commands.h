@@ -9,8 +9,7 @@
 
 bool adit_command_devices(const adit_arguments *arguments, adit_error *err);
 bool adit_command_verify(const adit_arguments *arguments, adit_error *err);
-bool adit_command_relay(const adit_arguments *arguments, adit_error *err);
-bool adit_command_submit(const adit_arguments *arguments, adit_error *err);
+bool adit_command_of_coin(const adit_arguments *arguments, adit_error *err);
 bool adit_command_mine(const adit_arguments *arguments, adit_error *err); /* and the demo */
 bool adit_command_bench(const adit_arguments *arguments, adit_error *err);
 bool adit_command_check(const adit_arguments *arguments, adit_error *err);

@@ -31,20 +31,21 @@ static void print_option(FILE *to, const adit_option *option)
     column += fprintf(to, "--%s", option->name);
     if (option->value)
         column += fprintf(to, " %s", option->value);
-    print_wrapped(to, column, option->help);
+    print_wrapped(to, column, adit_with_coins(option->help).text);
 }
 
 static const char *heading_of(adit_option_id id, adit_command command)
 {
     if (adit_option_is_per_pool(id) && command == ADIT_COMMAND_MINE)
         return "Pools (each flag describes the -o before it; before the first -o, every pool)";
-    return id >= ADIT_OPT_API ? "Output" : id >= ADIT_OPT_DEVICES ? "Devices" : "Options";
+    const adit_option_id anchor = adit_option_anchor(id);
+    return anchor >= ADIT_OPT_API ? "Output" : anchor >= ADIT_OPT_DEVICES ? "Devices" : "Options";
 }
 
 static void print_commands(FILE *to)
 {
     fputs("\nCommands (`adit COMMAND --help` describes each):\n", to);
-    for (adit_command command = 0; command < ADIT_COMMANDS; command++)
+    for (adit_command command = 0; adit_command_at(command); command++)
         fprintf(to, "  %-9s %s\n", adit_command_at(command)->name,
                 adit_command_at(command)->summary);
 }
@@ -52,15 +53,21 @@ static void print_commands(FILE *to)
 void adit_help_print(FILE *to, adit_command command, bool overview)
 {
     const adit_command_info *info = adit_command_at(command);
-    fprintf(to, "%s.\n\n",
-            overview ? "adit: a miner for Ergo and Neptune Cash that takes no fee" : info->summary);
-    for (size_t i = 0; i < ADIT_COUNT(info->usage) && info->usage[i]; i++)
-        fprintf(to, "%-6s adit %s [FLAGS]\n", i ? "" : "Usage:", info->usage[i]);
+    fprintf(to, "%s.\n\nUsage: adit ",
+            adit_with_coins(overview ? "adit: a miner for {title: and } that takes no fee"
+                                     : info->summary)
+                .text);
+    const adit_phrase usage = adit_with_coins(info->usage);
+    for (const char *line = usage.text; *line;) {
+        const int length = (int)strcspn(line, "\n");
+        fprintf(to, "%.*s [FLAGS]\n%s", length, line, line[length] ? "       adit " : "");
+        line += length + (line[length] == '\n');
+    }
     if (overview)
         print_commands(to);
 
     const char *heading = "";
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id)) {
         if (!adit_option_serves(id, command))
             continue;
         if (strcmp(heading, heading_of(id, command)) != 0) {

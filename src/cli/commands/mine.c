@@ -122,7 +122,7 @@ static bool attach_source(session *s, size_t coin, adit_error *err)
     adit_endpoint endpoints[ADIT_MAX_ENDPOINTS];
     size_t count = 0;
     for (size_t i = 0; i < plan->pools.count; i++)
-        if (plan->pools.at[i].coin == coin)
+        if (plan->pools.at[i].coin == plan->coins[coin])
             endpoints[count++] = plan->pools.at[i].endpoint;
 
     const adit_source_host host = adit_engine_host(s->engine, coin);
@@ -257,7 +257,8 @@ bool adit_command_mine(const adit_arguments *arguments, adit_error *err)
     bool ok = false;
     if (s) {
         s->plan = plan;
-        s->log = adit_choose_log(fileno(stdout), plan->of, err);
+        const adit_log_options log = adit_choose_log(fileno(stdout), plan->of);
+        s->log = adit_log_open(&log, err);
         if (s->log)
             ok = adit_value_is_on(&plan->of[ADIT_OPT_DRY_RUN]) ? rehearse(s, err) : mine(s, err);
         adit_log_close(s->log);

@@ -5,7 +5,7 @@
 
 #include "adit/adit.h"
 #include "cli/settings/plan.h"
-#include "coins/ergo/search/autolykos.h"
+#include "coins/endpoint.h"
 
 typedef struct line {
     char text[1800];
@@ -33,7 +33,7 @@ static bool is_listed(adit_option_id id)
 static line list_settings(const adit_value *of, bool per_pool)
 {
     line list = {""};
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id)) {
         const adit_option *option = adit_option_at(id);
         const bool is_switch = option->type == ADIT_TYPE_SWITCH;
         if (!of[id].text || adit_option_is_per_pool(id) != per_pool || !is_listed(id) ||
@@ -52,18 +52,18 @@ static void show_pool(const adit_mining_plan *plan, const adit_pool *pool, adit_
     size_t rank = 0;
     for (const adit_pool *other = plan->pools.at; other <= pool; other++)
         rank += other->coin == pool->coin;
-    const bool node = pool->url.protocol != ADIT_URL_STRATUM;
+    const bool node = pool->endpoint.url.protocol != ADIT_URL_STRATUM;
     char payee[220] = "", login[200];
     const bool unbound = !pool->login || pool->endpoint.login_is_a_pools;
-    if (node && unbound && pool->endpoint.algorithm == &adit_autolykos2)
+    if (node && unbound && pool->coin->node_has_wallet)
         snprintf(payee, sizeof payee, ", paying the node's own wallet");
     else if (pool->login)
         snprintf(payee, sizeof payee, ", login %s",
                  adit_login_shown(login, sizeof login, pool->login));
     const line settings = list_settings(pool->of, true);
     adit_log_line(log, ADIT_LOG_PLAIN, "  %s %-5zu %s%s%s%s%s", node ? "node" : "pool", rank,
-                  pool->url.name, pool->url.tls ? " (TLS)" : "", payee, *settings.text ? ", " : "",
-                  settings.text);
+                  pool->endpoint.url.name, pool->endpoint.url.tls ? " (TLS)" : "", payee,
+                  *settings.text ? ", " : "", settings.text);
 }
 
 static void show_device(const adit_device_info *info, adit_log *log)
@@ -87,7 +87,7 @@ void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *device
         adit_log_line(log, ADIT_LOG_PLAIN, "  algorithm  %s (%s)", algorithm->name,
                       algorithm->coin);
         for (size_t i = 0; i < plan->pools.count; i++)
-            if (plan->pools.at[i].coin == coin)
+            if (plan->pools.at[i].coin == plan->coins[coin])
                 show_pool(plan, &plan->pools.at[i], log);
     }
     for (size_t i = 0; i < devices->count; i++)

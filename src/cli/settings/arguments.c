@@ -48,7 +48,7 @@ static bool refuse_unknown(const flag *f, adit_command command, adit_error *err)
     const char *nearest = adit_suggest_flag(f->name, command);
     if (advice)
         return adit_fail(err, ADIT_E_INPUT, "%s%s is another miner's flag: %s", f->dashes,
-                         shown.text, advice);
+                         shown.text, adit_with_coins(advice).text);
     if (nearest)
         return adit_fail(err, ADIT_E_INPUT, "unknown flag %s%s; did you mean --%s?", f->dashes,
                          shown.text, nearest);
@@ -182,7 +182,7 @@ static bool parse_command(parser *p, adit_error *err)
         return true;
 
     adit_nearest nearest = {.word = p->argv[p->at++]};
-    for (adit_command command = 0; command < ADIT_COMMANDS; command++) {
+    for (adit_command command = 0; adit_command_at(command); command++) {
         const char *name = adit_command_at(command)->name;
         if (strcmp(nearest.word, name) == 0) {
             p->out->command = command;

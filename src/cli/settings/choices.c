@@ -15,24 +15,23 @@ static void list_add(name_list *list, const char *name)
     snprintf(list->text + used, sizeof list->text - used, "%s%s", used ? ", " : "", name);
 }
 
-const adit_algorithm *adit_choose_algorithm(const char *name, adit_error *err)
+const adit_coin *adit_choose_coin(const char *name, adit_error *err)
 {
-    const adit_algorithm *algorithm = adit_algorithm_find(name);
-    if (algorithm)
-        return algorithm;
+    const adit_coin *coin = adit_coin_named(name);
+    if (coin)
+        return coin;
     adit_nearest nearest = {.word = name};
-    name_list known = {""};
-    for (size_t i = 0; (algorithm = adit_algorithm_at(i)) != NULL; i++) {
+    for (size_t i = 0; adit_coins[i]; i++) {
+        const adit_algorithm *algorithm = adit_coins[i]->algorithm;
         adit_nearest_offer(&nearest, algorithm->name, algorithm->name);
         adit_nearest_offer(&nearest, algorithm->coin, algorithm->name);
-        list_add(&known, algorithm->name);
     }
     if (nearest.best)
         adit_error_set(err, ADIT_E_INPUT, "unknown algorithm %s; did you mean %s?",
                        adit_word_shown(name).text, nearest.best);
     else
         adit_error_set(err, ADIT_E_INPUT, "unknown algorithm %s; adit has %s",
-                       adit_word_shown(name).text, known.text);
+                       adit_word_shown(name).text, adit_with_coins("{algo:, }").text);
     return NULL;
 }
 
@@ -50,17 +49,16 @@ static const char *find_kernel(const adit_algorithm *algorithm, const char *want
     return NULL;
 }
 
-bool adit_choose_search(adit_search_options *search, const adit_algorithm *const *algorithms,
-                        size_t count, const adit_value *of, adit_error *err)
+bool adit_choose_search(adit_search_options *search, const adit_coin *const *coins, size_t count,
+                        const adit_value *of, adit_error *err)
 {
     const adit_value *kernel = &of[ADIT_OPT_KERNEL];
     name_list known = {""};
     bool found = !kernel->text;
     for (size_t i = 0; i < count; i++) {
         search[i] = (adit_search_options){
-            .kernel = kernel->text ? find_kernel(algorithms[i], kernel->text, &known) : NULL,
-            .table_limit = (uint64_t)of[ADIT_OPT_TABLE_LIMIT].number * ADIT_MIB,
-            .no_prebuild = adit_value_is_on(&of[ADIT_OPT_NO_PREBUILD]),
+            .kernel = kernel->text ? find_kernel(coins[i]->algorithm, kernel->text, &known) : NULL,
+            .flags = adit_flags_of(coins[i], of),
         };
         found = found || search[i].kernel;
     }
@@ -134,12 +132,11 @@ bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, 
     return true;
 }
 
-adit_log *adit_choose_log(int fd, const adit_value *of, adit_error *err)
+adit_log_options adit_choose_log(int fd, const adit_value *of)
 {
     const bool dry = adit_value_is_on(&of[ADIT_OPT_DRY_RUN]);
-    const adit_log_options options = {.fd = fd,
-                                      .no_colour = adit_value_is_on(&of[ADIT_OPT_NO_COLOR]),
-                                      .verbose = adit_value_is_on(&of[ADIT_OPT_VERBOSE]),
-                                      .path = dry ? NULL : of[ADIT_OPT_LOG_FILE].text};
-    return adit_log_open(&options, err);
+    return (adit_log_options){.fd = fd,
+                              .no_colour = adit_value_is_on(&of[ADIT_OPT_NO_COLOR]),
+                              .verbose = adit_value_is_on(&of[ADIT_OPT_VERBOSE]),
+                              .path = dry ? NULL : of[ADIT_OPT_LOG_FILE].text};
 }

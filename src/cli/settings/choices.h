@@ -6,13 +6,13 @@
 #include "cli/settings/values.h"
 #include "device/discovery.h"
 
-/* By name or coin. */
-const adit_algorithm *adit_choose_algorithm(const char *name, adit_error *err);
+/* By its name or its algorithm's. */
+const adit_coin *adit_choose_coin(const char *name, adit_error *err);
 
-/* Fills `search[i]` for each algorithm. --kernel applies to those that have such a kernel, and must
- * suit at least one. */
-bool adit_choose_search(adit_search_options *search, const adit_algorithm *const *algorithms,
-                        size_t count, const adit_value *of, adit_error *err);
+/* Fills `search[i]` for each coin, pointing into `of`. --kernel applies to those that have such a
+ * kernel, and must suit at least one. */
+bool adit_choose_search(adit_search_options *search, const adit_coin *const *coins, size_t count,
+                        const adit_value *of, adit_error *err);
 
 /* Made-up work, unlike a proof to verify, cannot be at --height 0: that stands for the default. */
 bool adit_check_work_height(const adit_value *of, adit_error *err);
@@ -27,6 +27,6 @@ bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, 
                                 adit_log *log, adit_error *err);
 
 /* The log that -l, --no-color and --verbose ask for, with its console on `fd`. */
-adit_log *adit_choose_log(int fd, const adit_value *of, adit_error *err);
+adit_log_options adit_choose_log(int fd, const adit_value *of);
 
 #endif

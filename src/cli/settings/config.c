@@ -6,7 +6,7 @@
 
 #include "cli/settings/config_syntax.h"
 #include "cli/settings/suggest.h"
-#include "cli/settings/textfile.h"
+#include "os/textfile.h"
 
 typedef struct reader {
     adit_values *values;
@@ -34,7 +34,7 @@ static bool refuse_key(const reader *r, const char *key, adit_error *err)
     else if (advice && !(nearest && strcmp(nearest, "pools") == 0))
         adit_error_set(err, ADIT_E_INPUT,
                        "\"%s\" is another miner's key: %s (keys are the long flags without --)",
-                       shown.text, advice);
+                       shown.text, adit_with_coins(advice).text);
     else if (nearest)
         adit_error_set(err, ADIT_E_INPUT, "unknown key \"%s\"; did you mean \"%s\"?", shown.text,
                        nearest);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/settings/config.h"
+#include "coins/list.h"
 
 static const char blanks[] = " \t\n";
 
@@ -97,8 +98,8 @@ json_t *adit_config_load(const char *text, const char *file, adit_error *err)
     if (root || !strchr(text, '{'))
         adit_error_set(err, ADIT_E_INPUT,
                        "%s, line 1: the settings must be one JSON object, such as "
-                       "{\"algo\": \"autolykos2\", \"url\": \"...\", \"user\": \"...\"}",
-                       file);
+                       "{\"algo\": \"%s\", \"url\": \"...\", \"user\": \"...\"}",
+                       file, adit_with_coins("{first algo:}").text);
     else
         refuse(err, &problem, text, file);
     json_decref(root);

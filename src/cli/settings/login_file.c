@@ -4,19 +4,18 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/settings/textfile.h"
-#include "cli/settings/values.h"
-#include "coins/neptune/address.h"
+#include "coins/endpoint.h"
+#include "os/textfile.h"
 
 enum {
     MAX_LOGIN_FILE = 64 << 10
 };
 
-/* Editors and mail programs break a Neptune address over lines, and its checksum shows whether the
+/* Editors and mail programs break a long address over lines, and its checksum shows whether the
  * pieces belong together. In any other login, white space means that the file holds more. */
 static bool join_lines(char *text)
 {
-    if (!adit_neptune_address_network(text))
+    if (!adit_is_long_address(text))
         return !strpbrk(text, " \t\n");
     char *to = text;
     for (const char *from = text; *from; from++)

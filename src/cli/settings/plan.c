@@ -7,33 +7,33 @@
 #include "base/text.h"
 #include "cli/settings/choices.h"
 #include "cli/settings/config.h"
-#include "cli/settings/textfile.h"
+#include "os/textfile.h"
 
-/* Reads "NAME" or "NAME+NAME". Whatever the order, the coins come out in that of the list of
- * algorithms, where the one that waits on memory is first. */
-static bool read_coins(adit_engine_settings *engine, const char *text, adit_error *err)
+/* Reads "NAME" or "NAME+NAME". Whatever the order, the coins come out in that of the list. */
+static bool read_coins(adit_mining_plan *plan, const char *text, adit_error *err)
 {
     char names[100];
     snprintf(names, sizeof names, "%s", text);
     char *second = strchr(names, '+');
     if (second)
         *second++ = '\0';
-    const adit_algorithm *named[ADIT_MAX_COINS] = {NULL};
+    const adit_coin *named[ADIT_MAX_COINS] = {NULL};
     char *const parts[ADIT_MAX_COINS] = {names, second};
     for (size_t i = 0; i < ADIT_MAX_COINS && parts[i]; i++) {
         adit_trim(parts[i]);
-        named[i] = adit_choose_algorithm(parts[i], err);
+        named[i] = adit_choose_coin(parts[i], err);
         if (!named[i])
             return false;
     }
     if (named[0] == named[1])
-        return adit_fail(err, ADIT_E_INPUT,
-                         "%s is named twice; for both coins say autolykos2+neptune",
-                         named[0]->name);
-    const adit_algorithm *algorithm;
-    for (size_t i = 0; (algorithm = adit_algorithm_at(i)) != NULL; i++)
-        if (algorithm == named[0] || algorithm == named[1])
-            engine->coins[engine->coin_count++] = algorithm;
+        return adit_fail(err, ADIT_E_INPUT, "%s is named twice; for both coins say %s",
+                         named[0]->algorithm->name, adit_with_coins("{dual algo:+}").text);
+    for (const adit_coin *const *coin = adit_coins; *coin; coin++) {
+        if (*coin == named[0] || *coin == named[1]) {
+            plan->coins[plan->engine.coin_count] = *coin;
+            plan->engine.coins[plan->engine.coin_count++] = (*coin)->algorithm;
+        }
+    }
     return true;
 }
 
@@ -41,10 +41,9 @@ static bool choose_coins(adit_mining_plan *plan, adit_error *err)
 {
     const adit_value *algo = &plan->of[ADIT_OPT_ALGO];
     if (!algo->text && !plan->demo)
-        return adit_fail(err, ADIT_E_INPUT,
-                         "say what to mine: -a autolykos2 for Ergo, or -a neptune (\"algo\" in a "
-                         "file)");
-    if (read_coins(&plan->engine, algo->text ? algo->text : adit_algorithm_at(0)->name, err))
+        return adit_fail(err, ADIT_E_INPUT, "say what to mine: -a %s (\"algo\" in a file)",
+                         adit_with_coins("{algo for Coin:, or -a }").text);
+    if (read_coins(plan, algo->text ? algo->text : adit_coins[0]->algorithm->name, err))
         return true;
     if (algo->file)
         adit_error_set(err, err->code, "%s, line %u: %s", algo->file, algo->line, err->message);
@@ -72,7 +71,7 @@ static bool choose_engine(adit_mining_plan *plan, adit_error *err)
     engine->watchdog_seconds = of[ADIT_OPT_WATCHDOG_TIMEOUT].number;
     engine->watchdog_exit = adit_value_is_on(&of[ADIT_OPT_WATCHDOG]);
     return choose_coins(plan, err) && adit_check_work_height(of, err) &&
-           adit_choose_search(engine->search, engine->coins, engine->coin_count, of, err) &&
+           adit_choose_search(engine->search, plan->coins, engine->coin_count, of, err) &&
            choose_heat(&engine->core_heat, of, ADIT_OPT_TEMP_LIMIT, ADIT_OPT_TEMP_RESUME, err) &&
            choose_heat(&engine->junction_heat, of, ADIT_OPT_JUNCTION_TEMP_LIMIT,
                        ADIT_OPT_JUNCTION_TEMP_RESUME, err) &&
@@ -109,7 +108,8 @@ static bool fill_plan(adit_mining_plan *plan, const adit_values *flags, adit_err
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
         plan->of[id] = flags->of[id].text ? flags->of[id] : plan->file.of[id];
     return choose_engine(plan, err) && read_token(plan, err) &&
-           (plan->demo || adit_pools_resolve(&plan->pools, flags, &plan->file, &plan->engine, err));
+           (plan->demo || adit_pools_resolve(&plan->pools, flags, &plan->file, plan->coins,
+                                             plan->engine.coin_count, err));
 }
 
 adit_mining_plan *adit_plan_make(const adit_arguments *arguments, adit_error *err)

@@ -4,12 +4,14 @@
 
 #include "cli/settings/arguments.h"
 #include "cli/settings/pools.h"
+#include "engine/settings.h"
 
 typedef struct adit_mining_plan {
     bool demo;
     adit_values file;
-    adit_value of[ADIT_OPTIONS]; /* the strings stay the arguments' and the file's */
-    adit_value token;            /* what --api-token-file holds */
+    adit_value of[ADIT_OPTIONS];            /* the strings stay the arguments' and the file's */
+    adit_value token;                       /* what --api-token-file holds */
+    const adit_coin *coins[ADIT_MAX_COINS]; /* the engine's */
     adit_engine_settings engine;
     adit_pools pools; /* none in the demo */
 } adit_mining_plan;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/settings/login_file.h"
-#include "coins/ergo/address.h"
+#include "coins/endpoint.h"
 
 static bool blame(const adit_pools *pools, const adit_pool *pool, adit_error *err)
 {
@@ -18,12 +18,10 @@ static bool blame(const adit_pools *pools, const adit_pool *pool, adit_error *er
     return false;
 }
 
-/* --restamp and --no-restamp are one setting. */
 static bool is_set(const adit_pool *pool, adit_option_id id)
 {
-    if (id == ADIT_OPT_RESTAMP || id == ADIT_OPT_NO_RESTAMP)
-        return pool->of[ADIT_OPT_RESTAMP].text || pool->of[ADIT_OPT_NO_RESTAMP].text;
-    return pool->of[id].text != NULL;
+    const char *twin = adit_option_at(id)->twin;
+    return pool->of[id].text || (twin && pool->of[adit_option_named(twin, strlen(twin))].text);
 }
 
 static void fill(adit_pool *pool, const adit_value *from, adit_option_id id)
@@ -54,13 +52,13 @@ static bool refuse_none(const adit_values *flags, adit_error *err)
 {
     const char *password = flags->of[ADIT_OPT_PASS].text;
     adit_url url;
-    if (password && adit_url_parse(&url, password, err))
+    if (password && adit_coins_parse_url(&url, password, err))
         return adit_fail(err, ADIT_E_INPUT,
                          "there is no pool: -p is the password here, and -o is the pool");
     return adit_fail(err, ADIT_E_INPUT,
                      "there is no pool: name one with -o stratum+tcp://HOST:PORT, or a node with "
-                     "-o http://HOST:PORT (Ergo) or -o neptune://127.0.0.1:9799; `adit demo` needs "
-                     "neither");
+                     "-o %s; `adit demo` needs neither",
+                     adit_with_coins("{node: or -o }").text);
 }
 
 /* `-u A -o P -u B -o Q` would pay B at P and A at Q, which is not what it seems to say. */
@@ -79,29 +77,25 @@ static bool check_order(const adit_values *flags, size_t coin_count, adit_error 
     return true;
 }
 
-static bool choose_coin(adit_pool *pool, const adit_engine_settings *engine, adit_error *err)
+static bool choose_coin(adit_pool *pool, const adit_coin *const *coins, size_t count,
+                        adit_error *err)
 {
-    const adit_value *coin = &pool->of[ADIT_OPT_COIN];
-    const char *name = coin->text;
-    if (!name && engine->coin_count > 1 && pool->url.protocol == ADIT_URL_NEPTUNE)
-        name = "neptune";
-    if (!name)
-        return engine->coin_count == 1 ||
-               adit_fail(
-                   err, ADIT_E_INPUT, "with two algorithms, each pool must name its coin: add %s",
-                   pool->of[ADIT_OPT_URL].file ? "\"coin\": \"ergo\" or \"neptune\""
-                                               : "--coin ergo or --coin neptune after its -o");
-    for (pool->coin = 0; pool->coin < engine->coin_count; pool->coin++)
-        if (engine->coins[pool->coin] == adit_algorithm_find(name))
+    const char *name = pool->of[ADIT_OPT_COIN].text;
+    pool->coin = name         ? adit_coin_named(name)
+                 : count == 1 ? coins[0]
+                              : adit_coin_of_url(&pool->endpoint.url);
+    if (!name && !pool->coin)
+        return adit_fail(
+            err, ADIT_E_INPUT, "with two algorithms, each pool must name its coin: add %s",
+            adit_with_coins(pool->of[ADIT_OPT_URL].file ? "\"coin\": \"{coin:\" or \"}\""
+                                                        : "--coin {coin: or --coin } after its -o")
+                .text);
+    for (size_t i = 0; i < count; i++)
+        if (coins[i] == pool->coin)
             return true;
-    return adit_fail(
-        err, ADIT_E_INPUT,
-        "its coin is not one that the algorithm (-a) mines; a coin is ergo or neptune");
-}
-
-static bool mines_neptune(const adit_pool *pool)
-{
-    return pool->endpoint.algorithm == adit_algorithm_find("neptune");
+    return adit_fail(err, ADIT_E_INPUT,
+                     "its coin is not one that the algorithm (-a) mines; a coin is %s",
+                     adit_with_coins("{coin: or }").text);
 }
 
 /* Whether a setting given for no pool in particular can mean anything to this one. */
@@ -111,21 +105,17 @@ static bool suits(const adit_pools *pools, const adit_pool *pool, adit_option_id
     case ADIT_OPT_USER:
         return pool->coin == pools->at[0].coin;
     case ADIT_OPT_PASS:
-        return pool->url.protocol == ADIT_URL_STRATUM;
+        return pool->endpoint.url.protocol == ADIT_URL_STRATUM;
     case ADIT_OPT_TLS_FINGERPRINT:
     case ADIT_OPT_TLS_CA:
-        return pool->url.tls;
+        return pool->endpoint.url.tls;
     case ADIT_OPT_DIFFICULTY_MODE:
     case ADIT_OPT_NO_EXTRANONCE_SUBSCRIBE:
     case ADIT_OPT_ALLOW_REDIRECT:
-        return pool->url.protocol == ADIT_URL_STRATUM;
-    case ADIT_OPT_NODE_COOKIE:
-        return pool->url.protocol == ADIT_URL_NEPTUNE;
-    case ADIT_OPT_NO_RESTAMP:
-    case ADIT_OPT_RESTAMP:
-        return mines_neptune(pool);
+        return pool->endpoint.url.protocol == ADIT_URL_STRATUM;
     default:
-        return true;
+        return !adit_option_owner(id) ||
+               adit_endpoint_takes(&pool->endpoint, adit_option_owner(id), adit_option_at(id));
     }
 }
 
@@ -164,7 +154,7 @@ static bool may_inherit(const adit_pool *heir, const adit_pool *from, adit_optio
     case ADIT_OPT_POOL_RETURN:
         return heir->coin == from->coin;
     case ADIT_OPT_PASS:
-        return same_login(heir, from) && keeps_secret(&heir->url, &from->url);
+        return same_login(heir, from) && keeps_secret(&heir->endpoint.url, &from->endpoint.url);
     case ADIT_OPT_NO_ADDRESS_CHECK:
         return heir->coin == from->coin && same_login(heir, from);
     default:
@@ -189,20 +179,22 @@ static void inherit(adit_pools *pools)
 static bool read_url(adit_url *url, const adit_value *row)
 {
     adit_error ignored;
-    return adit_url_parse(url, row[ADIT_OPT_URL].text, &ignored);
+    return adit_coins_parse_url(url, row[ADIT_OPT_URL].text, &ignored);
 }
 
 /* A file's top-level password is for the file's pools. An -o has it only as it would inherit it
  * from one of them, or if the file names none, and so can mean no other. */
 static bool has_files_password(const adit_pool *pool, const adit_values *file)
 {
+    if (file->pool_count == 0 || pool->of[ADIT_OPT_URL].file)
+        return true;
     for (size_t i = 0; i < file->pool_count; i++) {
         adit_url url;
         if (!file->pools[i][ADIT_OPT_PASS].text && read_url(&url, file->pools[i]) &&
-            keeps_secret(&pool->url, &url))
+            keeps_secret(&pool->endpoint.url, &url))
             return true;
     }
-    return file->pool_count == 0 || pool->of[ADIT_OPT_URL].file;
+    return false;
 }
 
 static void apply_file(adit_pools *pools, const adit_values *file)
@@ -221,11 +213,11 @@ static void keep_wallet(adit_pool *pool, const adit_values *file)
     for (size_t i = 0; i < file->pool_count; i++) {
         const char *coin = file->pools[i][ADIT_OPT_COIN].text;
         adit_url url;
-        if (!coin && read_url(&url, file->pools[i]) && url.protocol == ADIT_URL_NEPTUNE)
-            coin = "neptune";
+        if (!coin && read_url(&url, file->pools[i]) && url.own)
+            coin = adit_coin_of_url(&url)->algorithm->name;
         if (!coin)
             coin = file->of[ADIT_OPT_ALGO].text;
-        if (!coin || adit_algorithm_find(coin) == pool->endpoint.algorithm) {
+        if (!coin || adit_coin_named(coin) == pool->coin) {
             fill(pool, file->pools[i], ADIT_OPT_USER);
             fill(pool, file->pools[i], ADIT_OPT_WORKER);
         }
@@ -236,7 +228,7 @@ static void keep_wallet(adit_pool *pool, const adit_values *file)
 static bool compose_login(adit_pool *pool, const char *login, adit_error *err)
 {
     const char *worker = pool->of[ADIT_OPT_WORKER].text;
-    if (!worker || pool->url.protocol != ADIT_URL_STRATUM || strchr(login, '.'))
+    if (!worker || pool->endpoint.url.protocol != ADIT_URL_STRATUM || strchr(login, '.'))
         worker = "";
     const size_t size = strlen(login) + strlen(worker) + 2;
     pool->login = adit_alloc(size, err);
@@ -264,18 +256,11 @@ static bool set_logins(adit_pools *pools, adit_error *err)
     return true;
 }
 
-static bool restamps(const adit_pool *pool)
-{
-    if (pool->of[ADIT_OPT_RESTAMP].text)
-        return adit_value_is_on(&pool->of[ADIT_OPT_RESTAMP]);
-    return mines_neptune(pool) && !adit_value_is_on(&pool->of[ADIT_OPT_NO_RESTAMP]);
-}
-
 static bool login_is_a_pools(const adit_pools *pools, const char *login)
 {
     for (const adit_pool *pool = pools->at; login && pool < pools->at + pools->count; pool++)
-        if (pool->url.protocol == ADIT_URL_STRATUM && pool->login &&
-            adit_ergo_same_wallet(pool->login, login))
+        if (pool->endpoint.url.protocol == ADIT_URL_STRATUM && pool->login &&
+            pool->coin->same_wallet && pool->coin->same_wallet(pool->login, login))
             return true;
     return false;
 }
@@ -284,8 +269,9 @@ static void set_endpoint(const adit_pools *pools, adit_pool *pool)
 {
     const adit_value *of = pool->of;
     pool->endpoint = (adit_endpoint){
-        .algorithm = pool->endpoint.algorithm,
-        .url = of[ADIT_OPT_URL].text,
+        .protocols = &pool->coin->protocols,
+        .flags = adit_flags_of(pool->coin, of),
+        .url = pool->endpoint.url,
         .login = pool->login,
         .password = of[ADIT_OPT_PASS].text,
         .tls_fingerprint = of[ADIT_OPT_TLS_FINGERPRINT].text,
@@ -294,48 +280,53 @@ static void set_endpoint(const adit_pools *pools, adit_pool *pool)
         .no_extranonce_subscribe = adit_value_is_on(&of[ADIT_OPT_NO_EXTRANONCE_SUBSCRIBE]),
         .allow_redirect = adit_value_is_on(&of[ADIT_OPT_ALLOW_REDIRECT]),
         .no_address_check = adit_value_is_on(&of[ADIT_OPT_NO_ADDRESS_CHECK]),
-        .restamp = restamps(pool),
         .testnet = adit_value_is_on(&of[ADIT_OPT_TESTNET]),
         .login_is_a_pools = login_is_a_pools(pools, pool->login),
-        .node_cookie = of[ADIT_OPT_NODE_COOKIE].text,
         .timeout = of[ADIT_OPT_POOL_TIMEOUT].number,
         .return_after = of[ADIT_OPT_POOL_RETURN].number,
     };
 }
 
-/* Finds each pool's coin and kind, on which all else depends. */
-static bool identify(adit_pools *pools, const adit_values *flags, const adit_values *file,
-                     const adit_engine_settings *engine, adit_error *err)
+/* Finds a pool's coin and kind, on which all else depends. */
+static bool identify(adit_pool *pool, const adit_values *flags, const adit_values *file,
+                     const adit_coin *const *coins, size_t coin_count, adit_error *err)
 {
-    bool served[ADIT_MAX_COINS] = {false};
-    for (adit_pool *pool = pools->at; pool < pools->at + pools->count; pool++) {
-        if (!adit_url_parse(&pool->url, pool->of[ADIT_OPT_URL].text, err))
-            return blame(pools, pool, err);
-        if (pool->url.protocol != ADIT_URL_NEPTUNE) {
-            fill(pool, flags->of, ADIT_OPT_COIN);
-            fill(pool, file->of, ADIT_OPT_COIN);
-        }
-        if (!choose_coin(pool, engine, err))
-            return blame(pools, pool, err);
-        pool->endpoint.algorithm = engine->coins[pool->coin];
-        served[pool->coin] = true;
+    if (!adit_coins_parse_url(&pool->endpoint.url, pool->of[ADIT_OPT_URL].text, err))
+        return false;
+    if (!pool->endpoint.url.own) {
+        fill(pool, flags->of, ADIT_OPT_COIN);
+        fill(pool, file->of, ADIT_OPT_COIN);
     }
-    for (size_t coin = 0; coin < engine->coin_count; coin++)
-        if (!served[coin])
-            return adit_fail(err, ADIT_E_INPUT,
-                             "no pool serves %s: add -o URL --coin %s, or mine one algorithm",
-                             engine->coins[coin]->name, engine->coins[coin]->name);
+    if (!choose_coin(pool, coins, coin_count, err))
+        return false;
+    pool->endpoint.protocols = &pool->coin->protocols;
     return true;
 }
 
+static bool check_served(const adit_pools *pools, const adit_coin *coin, adit_error *err)
+{
+    for (size_t i = 0; i < pools->count; i++)
+        if (pools->at[i].coin == coin)
+            return true;
+    return adit_fail(err, ADIT_E_INPUT,
+                     "no pool serves %s: add -o URL --coin %s, or mine one algorithm",
+                     coin->algorithm->name, coin->algorithm->name);
+}
+
 bool adit_pools_resolve(adit_pools *pools, const adit_values *flags, const adit_values *file,
-                        const adit_engine_settings *engine, adit_error *err)
+                        const adit_coin *const *coins, size_t coin_count, adit_error *err)
 {
     gather(pools, flags, file);
     if (pools->count == 0)
         return refuse_none(flags, err);
-    if (!check_order(flags, engine->coin_count, err) || !identify(pools, flags, file, engine, err))
+    if (!check_order(flags, coin_count, err))
         return false;
+    for (size_t i = 0; i < pools->count; i++)
+        if (!identify(&pools->at[i], flags, file, coins, coin_count, err))
+            return blame(pools, &pools->at[i], err);
+    for (size_t i = 0; i < coin_count; i++)
+        if (!check_served(pools, coins[i], err))
+            return false;
 
     /* All that the flags say, outright or by inheritance, comes before the file's defaults. */
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
@@ -361,21 +352,19 @@ void adit_pools_release(adit_pools *pools)
     pools->count = 0;
 }
 
-/* An endpoint cannot tell this flag from its absence. */
-static bool check_no_restamp(const adit_pool *pool, adit_error *err)
+static bool check_pool(const adit_pool *pool, adit_error *err)
 {
-    return mines_neptune(pool) || !adit_value_is_on(&pool->of[ADIT_OPT_NO_RESTAMP]) ||
-           adit_fail(err, ADIT_E_INPUT,
-                     "--no-restamp is for a Neptune node, which %s is not; put it after the -o "
-                     "that it describes, or leave it out",
-                     pool->url.name);
+    for (const adit_coin *const *owner = adit_coins; *owner; owner++)
+        if (!adit_endpoint_check_flags(&pool->endpoint, *owner, adit_flags_of(*owner, pool->of),
+                                       err))
+            return false;
+    return adit_endpoint_check(&pool->endpoint, pool->coin, err);
 }
 
 bool adit_pools_check(const adit_pools *pools, adit_error *err)
 {
     for (size_t i = 0; i < pools->count; i++)
-        if (!check_no_restamp(&pools->at[i], err) ||
-            !adit_endpoint_check(&pools->at[i].endpoint, err))
+        if (!check_pool(&pools->at[i], err))
             return blame(pools, &pools->at[i], err);
     return true;
 }

@@ -3,12 +3,9 @@
 #define ADIT_CLI_SETTINGS_POOLS_H
 
 #include "cli/settings/values.h"
-#include "engine/settings.h"
-#include "net/url.h"
 
 typedef struct adit_pool {
-    size_t coin; /* an index into the engine's coins */
-    adit_url url;
+    const adit_coin *coin;
     adit_value of[ADIT_OPTIONS]; /* the strings stay the flags' and the file's */
     char *login;
     adit_endpoint endpoint;
@@ -22,7 +19,7 @@ typedef struct adit_pools {
 
 /* `flags` and `file` must outlive the list, which must be released whatever the result. */
 bool adit_pools_resolve(adit_pools *pools, const adit_values *flags, const adit_values *file,
-                        const adit_engine_settings *engine, adit_error *err);
+                        const adit_coin *const *coins, size_t coin_count, adit_error *err);
 void adit_pools_release(adit_pools *pools);
 
 /* Checks each without connecting, with the pool's place in front of a failure. */

@@ -61,7 +61,7 @@ static void offer_option(adit_nearest *nearest, adit_option_id id)
 const char *adit_suggest_flag(const char *word, adit_command command)
 {
     adit_nearest nearest = {.word = word};
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id))
         if (adit_option_serves(id, command))
             offer_option(&nearest, id);
     return nearest.best;
@@ -71,24 +71,20 @@ const char *adit_suggest_key(const char *word)
 {
     adit_nearest nearest = {.word = word};
     adit_nearest_offer(&nearest, "pools", "pools");
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id))
         if (adit_option_is_key(id))
             offer_option(&nearest, id);
     return nearest.best;
 }
 
-/* Names have a space on both sides, and dashes for underscores. */
-static const struct {
-    const char *names, *advice;
-} foreign[] = {
+static const adit_foreign_flags foreign[] = {
     {" pool server port stratum epool ", "give the pool as --url stratum+tcp://HOST:PORT"},
     {" wallet wal ewal address ", "give the wallet as --user"},
     {" rig-id rig-name eth-worker worker-name ", "name the rig with --worker"},
     {" tls ssl ", "start the pool's URL with stratum+ssl:// for TLS"},
     {" no-strict-ssl ", "adit always checks the certificate; to trust a pool's own, give "
                         "--tls-fingerprint or --tls-ca"},
-    {" daemon solo ", "to mine solo, give the node as --url http://HOST:PORT (Ergo) or "
-                      "--url neptune://127.0.0.1:9799"},
+    {" daemon solo ", "to mine solo, give the node as --url {node: or --url }"},
     {" keepalive k nicehash ethstratum proto ",
      "adit finds the pool's dialect by itself; leave it out"},
     {" timeout retries retry-pause r R ",
@@ -111,13 +107,11 @@ static const struct {
     {" api-key http-access-token ", "use --api-token"},
     {" temperature-limit tstop ", "use --temp-limit"},
     {" temperature-start tstart ", "use --temp-resume"},
-    {" dataset-mode ergo-prebuild autolykos2-prebuild autolykos-prebuild ",
-     "adit builds the next table ahead whenever two fit, unless given --no-prebuild"},
     {" gpu-report-interval longstats shortstats print-time log-interval ", "use --stats-interval"},
     {" no-watchdog watchdog-script watchdog-disabled watchdogscript ",
      "see --watchdog recover|exit"},
     {" dual-algo dualmode dualpool dualuser url2 user2 pass2 ",
-     "for two coins use --algo autolykos2+neptune, with a --coin after each --url"},
+     "for two coins use --algo {dual algo:+}, with a --coin after each --url"},
     {" cclock mclock lock-cclock lock-mclock cclk mclk coff moff pl fan fan-control mt lhr-tune ",
      "adit never changes clocks, fans or power limits; set them with the driver's own tools"},
     {" donate-level devfee dev-fee fee ", "adit takes no fee; leave it out"},
@@ -134,6 +128,9 @@ const char *adit_explain_foreign(const char *name)
     for (size_t i = 0; i < ADIT_COUNT(foreign); i++)
         if (strstr(foreign[i].names, spaced))
             return foreign[i].advice;
+    for (const adit_coin *const *coin = adit_coins; *coin; coin++)
+        if ((*coin)->foreign.names && strstr((*coin)->foreign.names, spaced))
+            return (*coin)->foreign.advice;
     return NULL;
 }
 

@@ -18,7 +18,8 @@ void adit_nearest_offer(adit_nearest *nearest, const char *name, const char *mea
 const char *adit_suggest_flag(const char *word, adit_command command);
 const char *adit_suggest_key(const char *word);
 
-/* If other miners have an option of this name (without dashes), what adit has in its place. */
+/* If other miners have an option of this name (without dashes), what adit has in its place, as text
+ * for adit_with_coins(). */
 const char *adit_explain_foreign(const char *name);
 
 typedef struct adit_word {

@@ -7,8 +7,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "cli/settings/textfile.h"
-#include "source/endpoint.h"
+#include "coins/endpoint.h"
+#include "os/textfile.h"
 
 void adit_values_release(adit_values *values)
 {
@@ -124,9 +124,8 @@ bool adit_value_set(adit_value *value, adit_option_id id, const char *text, adit
 
     if (!*value->text && id != ADIT_OPT_PASS)
         return adit_value_fail(err, value, id, "is empty; give it a value or leave it out");
-    const char *refusal = adit_secret_refusal(value->text);
-    if (refusal)
-        return adit_value_fail(err, value, id, "%s", refusal);
+    if (!adit_check_no_secret(value->text, err))
+        return adit_value_fail(err, value, id, "%s", err->message);
     if (has_control(value->text))
         return adit_value_fail(err, value, id,
                                "holds a line break or another control character; remove it");

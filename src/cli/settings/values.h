@@ -3,18 +3,6 @@
 #define ADIT_CLI_SETTINGS_VALUES_H
 
 #include "cli/settings/options.h"
-#include "source/endpoint.h"
-
-enum {
-    ADIT_MAX_VALUE = 8192 /* bytes; a Neptune address has 3,482 */
-};
-
-typedef struct adit_value {
-    char *text;       /* NULL if the option was not given */
-    double number;    /* also 0 or 1 for a switch, and a choice's place from 0 */
-    const char *file; /* where it was given; NULL for the command line */
-    unsigned line;
-} adit_value;
 
 /* Starts all zero. */
 typedef struct adit_values {
@@ -37,10 +25,5 @@ void adit_value_error(adit_error *err, const adit_value *value, adit_option_id i
 
 /* Fails by saying what the option takes. */
 bool adit_value_refuse(const adit_value *value, adit_option_id id, adit_error *err);
-
-static inline bool adit_value_is_on(const adit_value *value)
-{
-    return value->number != 0;
-}
 
 #endif

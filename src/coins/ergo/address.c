@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/blake2b.h"
+#include "coins/ergo/base58.h"
 
 enum {
     /* Characters. A wallet's address has 51, or 52 on the test network. */
@@ -14,11 +14,8 @@ enum {
     SHORTEST_STUMP = 8, /* of an address cut short, to tell it from a name */
     LONGEST_NAME = 19,  /* that begins as an address does, with few capitals */
 
-    CHECKSUM_SIZE = 4,
     TESTNET_BIT = 0x10
 };
-
-static const char alphabet[] = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
 
 static size_t word_length(const char *text)
 {
@@ -28,37 +25,17 @@ static size_t word_length(const char *text)
     return length;
 }
 
-/* Base58: one big-endian number, which takes fewer bytes than it has digits. */
-static bool decode(uint8_t number[LONGEST], const char *text, size_t length, adit_error *err)
-{
-    memset(number, 0, LONGEST);
-    for (size_t i = 0; i < length; i++) {
-        const char *digit = strchr(alphabet, text[i]);
-        if (!digit)
-            return adit_fail(err, ADIT_E_INPUT, "its character %zu is '%c', which no address holds",
-                             i + 1, text[i]);
-        unsigned carry = (unsigned)(digit - alphabet);
-        for (size_t at = LONGEST; at-- > 0; carry >>= 8) {
-            carry += number[at] * 58u;
-            number[at] = (uint8_t)carry;
-        }
-    }
-    return true;
-}
-
-/* The bytes are a prefix, the content, and the start of the hash of those two. */
 static bool read_prefix(uint8_t *prefix, const char *text, size_t length, adit_error *err)
 {
-    uint8_t number[LONGEST], digest[32];
-    if (!decode(number, text, length, err))
-        return false;
-    const uint8_t *start = number, *checksum = number + LONGEST - CHECKSUM_SIZE;
-    while (start < checksum && *start == 0)
-        start++;
-    *prefix = *start;
-    adit_blake2b256(digest, start, (size_t)(checksum - start));
-    if (memcmp(digest, checksum, CHECKSUM_SIZE) == 0)
+    const size_t digits = strspn(text, ADIT_BASE58);
+    if (digits < length)
+        return adit_fail(err, ADIT_E_INPUT, "its character %zu is '%c', which no address holds",
+                         digits + 1, text[digits]);
+    uint8_t bytes[ADIT_ERGO_LONGEST_ADDRESS];
+    if (adit_ergo_decode(bytes, text, length) > 0) {
+        *prefix = bytes[0];
         return true;
+    }
     const size_t usual = MAINNET_LENGTH + (size_t)(*text == '3');
     if (length != usual)
         return adit_fail(err, ADIT_E_INPUT, "its length is %zu characters, and should be %zu",
@@ -69,7 +46,7 @@ static bool read_prefix(uint8_t *prefix, const char *text, size_t length, adit_e
 /* Whether `text` begins with a wallet's address, less the 9 that they all start with. */
 static bool completes_address(const char *text)
 {
-    char address[MAINNET_LENGTH] = {'9'};
+    char address[MAINNET_LENGTH + 1] = {'9'};
     memcpy(address + 1, text, MAINNET_LENGTH - 1);
     uint8_t prefix;
     adit_error ignored;
@@ -92,7 +69,7 @@ static bool check_account(const char *word, size_t length, bool other_coin, adit
     if (length >= MAINNET_LENGTH - 1 && completes_address(word + length - (MAINNET_LENGTH - 1)))
         return adit_fail(err, ADIT_E_INPUT, "its beginning is missing or wrong");
     return other_coin || *word == '1' /* Polkadot's */ || length < SHORTEST ||
-           length >= MAINNET_LENGTH || strspn(word, alphabet) < length ||
+           length >= MAINNET_LENGTH || strspn(word, ADIT_BASE58) < length ||
            count_capitals(word, length) * 4 < length ||
            adit_fail(err, ADIT_E_INPUT, "its beginning seems to be missing");
 }
@@ -110,7 +87,8 @@ static bool is_stump(const char *word, size_t length)
 {
     const size_t capitals = count_capitals(word, length);
     return length >= SHORTEST_STUMP && begins_as_address(word) &&
-           (capitals * 4 >= length || (length > LONGEST_NAME && strspn(word, alphabet) == length));
+           (capitals * 4 >= length ||
+            (length > LONGEST_NAME && strspn(word, ADIT_BASE58) == length));
 }
 
 /* Other coins have addresses of up to 44 characters in the same alphabet, Solana for one. */

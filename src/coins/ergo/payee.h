@@ -4,12 +4,11 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "coins/ergo/base58.h"
 
 enum {
     ADIT_ERGO_KEY_SIZE = 33,
-    ADIT_ERGO_ADDRESS_SIZE = 56,    /* a wallet's, as text */
-    ADIT_ERGO_LONGEST_ADDRESS = 128 /* characters; a node's time-locked one has about 80 */
+    ADIT_ERGO_ADDRESS_SIZE = 56, /* a wallet's, as text */
 };
 
 /* The high half of an address's first byte. */

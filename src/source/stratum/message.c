@@ -21,8 +21,7 @@ static bool is_absent(const json_t *value)
     return !value || json_is_null(value);
 }
 
-/* NULL unless it is a string with no NUL inside. */
-static const char *read_string(const json_t *value)
+const char *adit_stratum_string(const json_t *value)
 {
     const char *text = json_string_value(value);
     return text && strlen(text) == json_string_length(value) ? text : NULL;
@@ -33,7 +32,7 @@ static double read_number(const json_t *value)
 {
     if (json_is_number(value))
         return json_number_value(value);
-    const char *text = read_string(value);
+    const char *text = adit_stratum_string(value);
     if (!text || !*text || text[strspn(text, "0123456789.eE+-")])
         return NAN;
     char *end = NULL;
@@ -41,8 +40,7 @@ static double read_number(const json_t *value)
     return *end || !isfinite(number) ? NAN : number;
 }
 
-/* `most` is at most 2^53. */
-static bool read_whole(uint64_t *whole, const json_t *value, uint64_t most)
+bool adit_stratum_whole(uint64_t *whole, const json_t *value, uint64_t most)
 {
     const double number = read_number(value);
     if (!(number >= 0 && number <= (double)most && number == floor(number)))
@@ -77,7 +75,7 @@ static void read_text(char text[ADIT_STRATUM_TEXT_SIZE], const char *from, const
 
 static bool read_prefix(adit_stratum_prefix *prefix, const json_t *digits, const json_t *size)
 {
-    const char *hex = json_is_null(digits) && size ? "" : read_string(digits);
+    const char *hex = json_is_null(digits) && size ? "" : adit_stratum_string(digits);
     const size_t fixed = hex ? strlen(hex) / 2 : 0;
     uint8_t nonce[8] = {0};
     if (!hex || fixed >= sizeof nonce || !adit_hex_decode(nonce, fixed, hex))
@@ -154,7 +152,7 @@ static bool read_reply(adit_stratum_message *message, const json_t *root, const 
     if (!result && !error)
         return adit_fail(err, ADIT_E_PROTOCOL, "it is neither a request nor a reply");
     message->kind = ADIT_STRATUM_REPLY;
-    read_whole(&message->request, json_object_get(root, "id"), UINT64_C(1) << 53);
+    adit_stratum_whole(&message->request, json_object_get(root, "id"), UINT64_C(1) << 53);
     const bool no_error = is_absent(error) || json_is_false(error);
     if (no_error)
         read_prefix(&message->prefix, json_array_get(result, 1), json_array_get(result, 2));
@@ -165,40 +163,23 @@ static bool read_reply(adit_stratum_message *message, const json_t *root, const 
     return true;
 }
 
-static bool read_target(adit_u256 *target, const json_t *value)
-{
-    if (json_is_string(value))
-        return adit_u256_parse(target, json_string_value(value), json_string_length(value));
-    *target = adit_u256_from_u64((uint64_t)json_integer_value(value));
-    return json_is_integer(value) && json_integer_value(value) >= 0;
-}
-
-static bool read_job(adit_stratum_job *job, const json_t *params, adit_error *err)
+static bool read_job(adit_stratum_job *job, const json_t *params, const adit_pool_messages *coin,
+                     adit_error *err)
 {
     if (!read_id(job->id, json_array_get(params, 0)))
         return adit_fail(err, ADIT_E_PROTOCOL, "its id is missing, or over %d bytes long",
                          ADIT_STRATUM_ID_SIZE - 3);
-    uint64_t height = 0;
-    if (!read_whole(&height, json_array_get(params, 1), UINT32_MAX))
-        return adit_fail(err, ADIT_E_PROTOCOL, "it has no valid height; is this an Ergo pool?");
-    job->height = (uint32_t)height;
-    const char *msg = read_string(json_array_get(params, 2));
-    if (!msg || !adit_hex_decode(job->msg, sizeof job->msg, msg))
-        return adit_fail(err, ADIT_E_PROTOCOL, "its message is not 64 hex digits");
-    if (!read_target(&job->target, json_array_get(params, 6)) || !adit_u256_bits(job->target))
-        return adit_fail(err, ADIT_E_PROTOCOL, "its target is not a number from 1 to 2^256 - 1");
-    job->clean = json_is_true(json_array_get(params, 8));
-    return true;
+    return coin->read_job(job, params, err);
 }
 
 static bool read_reconnect(adit_stratum_message *message, const json_t *params, adit_error *err)
 {
     const json_t *host = json_array_get(params, 0), *port = json_array_get(params, 1);
-    const char *name = is_absent(host) ? "" : read_string(host);
+    const char *name = is_absent(host) ? "" : adit_stratum_string(host);
     const bool same_port = is_absent(port) || (json_is_string(port) && !json_string_length(port));
     uint64_t number = 0;
     if (!name || strlen(name) >= sizeof message->reconnect.host ||
-        !(same_port || read_whole(&number, port, UINT16_MAX)))
+        !(same_port || adit_stratum_whole(&number, port, UINT16_MAX)))
         return adit_fail(err, ADIT_E_PROTOCOL, "it asks to reconnect to no valid host and port");
     memcpy(message->reconnect.host, name, strlen(name) + 1);
     message->reconnect.port = (uint16_t)number;
@@ -224,17 +205,17 @@ static adit_stratum_kind kind_of(const char *method)
     return ADIT_STRATUM_UNKNOWN;
 }
 
-static bool read_message(adit_stratum_message *message, const json_t *root, const char *password,
-                         adit_error *err)
+static bool read_message(adit_stratum_message *message, const json_t *root,
+                         const adit_pool_messages *coin, const char *password, adit_error *err)
 {
-    const char *method = read_string(json_object_get(root, "method"));
+    const char *method = adit_stratum_string(json_object_get(root, "method"));
     if (!method || !*method)
         return read_reply(message, root, password, err);
     const json_t *params = json_object_get(root, "params"), *first = json_array_get(params, 0);
     message->kind = kind_of(method);
     switch (message->kind) {
     case ADIT_STRATUM_JOB:
-        return read_job(&message->job, params, err);
+        return read_job(&message->job, params, coin, err);
     case ADIT_STRATUM_DIFFICULTY:
         message->difficulty = read_number(first);
         return message->difficulty > 0 ||
@@ -258,11 +239,11 @@ static bool read_message(adit_stratum_message *message, const json_t *root, cons
 }
 
 bool adit_stratum_parse(adit_stratum_message *message, const char *line, size_t length,
-                        const char *password, adit_error *err)
+                        const adit_pool_messages *coin, const char *password, adit_error *err)
 {
     *message = (adit_stratum_message){.kind = ADIT_STRATUM_JUNK};
     json_t *root = adit_json_load(line, length, err);
-    const bool usable = root && read_message(message, root, password, err);
+    const bool usable = root && read_message(message, root, coin, password, err);
     json_decref(root);
     return usable;
 }

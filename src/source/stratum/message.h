@@ -1,9 +1,11 @@
-/* One line from an Ergo pool, in any dialect, read into plain data. Keeps no state. */
+/* One line from a pool, in any dialect, read into plain data. Keeps no state. */
 #ifndef ADIT_SOURCE_STRATUM_MESSAGE_H
 #define ADIT_SOURCE_STRATUM_MESSAGE_H
 
+#include <jansson.h>
+
 #include "base/u256.h"
-#include "net/url.h"
+#include "source/endpoint.h"
 
 enum {
     ADIT_STRATUM_ID_SIZE = 256,
@@ -32,10 +34,35 @@ typedef struct adit_stratum_prefix {
 typedef struct adit_stratum_job {
     char id[ADIT_STRATUM_ID_SIZE]; /* as JSON, to be echoed */
     uint32_t height;
-    uint8_t msg[32];
-    adit_u256 target; /* never zero */
-    bool clean;       /* earlier jobs are dead */
+    uint8_t header[128]; /* what is hashed, in the coin's own form, and then zeros */
+    adit_u256 target;    /* never zero */
+    bool clean;          /* earlier jobs are dead */
 } adit_stratum_job;
+
+/* A job as announced, with the terms that stood at that moment. This is its adit_job.origin. */
+typedef struct adit_stratum_offer {
+    adit_stratum_job job;
+    adit_stratum_prefix prefix;
+    double difficulty;
+    uint64_t era;    /* a job of an earlier era is dead */
+    bool multiplied; /* the share target is not the one announced */
+} adit_stratum_offer;
+
+struct evbuffer;
+
+/* The part of Stratum that each coin has its own way. */
+typedef struct adit_pool_messages {
+    const char *kind; /* for messages, with its article: "a ... pool" */
+
+    /* Fills all of a zeroed job but its id, from the parameters of mining.notify. */
+    bool (*read_job)(adit_stratum_job *job, const json_t *params, adit_error *err);
+
+    /* A job over all nonces, at the target that a share must meet. Sets `multiplied`. */
+    adit_job *(*make_job)(adit_stratum_offer *offer, adit_difficulty_mode mode, adit_error *err);
+
+    /* The parameters of mining.submit that follow the login and the job's id. */
+    void (*write_share)(struct evbuffer *output, const adit_stratum_offer *offer, uint64_t nonce);
+} adit_pool_messages;
 
 typedef enum adit_stratum_outcome {
     ADIT_STRATUM_OK,
@@ -64,6 +91,12 @@ typedef struct adit_stratum_message {
 /* On failure `kind` still says what the line tried to be, and `err` quotes nothing from it. Pools
  * echo what they refuse, so `password`, which may be NULL, is blanked out of `text`. */
 bool adit_stratum_parse(adit_stratum_message *message, const char *line, size_t length,
-                        const char *password, adit_error *err);
+                        const adit_pool_messages *coin, const char *password, adit_error *err);
+
+/* NULL unless it is a string with no NUL inside. */
+const char *adit_stratum_string(const json_t *value);
+
+/* A number, bare or in a string, from 0 to `most`, which is at most 2^53. */
+bool adit_stratum_whole(uint64_t *whole, const json_t *value, uint64_t most);
 
 #endif

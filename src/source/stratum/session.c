@@ -43,7 +43,7 @@ static void publish(session *s, double now)
     if (!s->connection.logged_in || !s->work.offered)
         return;
     adit_error why;
-    if (!adit_stratum_work_adopt(&s->work, &why)) {
+    if (!adit_stratum_work_adopt(&s->work, s->endpoint.protocols->pool, &why)) {
         refuse_job(s, &why, now);
         return;
     }
@@ -66,7 +66,8 @@ static step on_subscribed(session *s, const message *reply, double now, adit_err
             adit_error_set(err, ADIT_E_PROTOCOL, "it refused the subscription: %s", reply->text);
         else
             adit_error_set(err, ADIT_E_PROTOCOL,
-                           "its nonce prefix and size do not make 8 bytes; is this an Ergo pool?");
+                           "its nonce prefix and size do not make 8 bytes; is this %s?",
+                           s->endpoint.protocols->pool->kind);
         return ADIT_STRATUM_BROKEN;
     }
     s->connection.subscribed = true;
@@ -250,7 +251,8 @@ static step on_line(session *s, const char *line, size_t length, double now, adi
         return ADIT_STRATUM_BROKEN;
     }
     message m;
-    if (!adit_stratum_parse(&m, line, length, s->endpoint.password, err))
+    if (!adit_stratum_parse(&m, line, length, s->endpoint.protocols->pool, s->endpoint.password,
+                            err))
         return on_bad_line(s, m.kind, now, err);
     s->connection.junk = 0;
     if (m.kind == ADIT_STRATUM_JOB || m.kind == ADIT_STRATUM_DIFFICULTY ||
@@ -315,8 +317,8 @@ void adit_stratum_session_submit(session *s, const adit_solution *solution, doub
         s->connection.ignored = now;
     if (++s->connection.unanswered == ADIT_STRATUM_MAX_REFUSALS)
         s->connection.deaf = now;
-    adit_stratum_send_share(s->connection.output, id, s->login, solution->job->origin,
-                            solution->nonce);
+    adit_stratum_send_share(s->connection.output, s->endpoint.protocols->pool, id, s->login,
+                            solution);
     adit_log_line(s->log, ADIT_LOG_DEBUG, "%s: > share %016" PRIx64 " for job %s",
                   s->connection.peer.name, solution->nonce, solution->job->name);
 }

@@ -1,4 +1,4 @@
-/* The conversation with an Ergo pool: logging in, jobs, shares and their verdicts. It works on byte
+/* The conversation with a pool: logging in, jobs, shares and their verdicts. It works on byte
  * buffers and is told the time, so it needs neither a socket nor a clock. */
 #ifndef ADIT_SOURCE_STRATUM_SESSION_H
 #define ADIT_SOURCE_STRATUM_SESSION_H

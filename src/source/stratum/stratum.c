@@ -303,9 +303,9 @@ static bool set_up(pool *p, const adit_endpoint *endpoint, adit_error *err)
 {
     adit_source_host inner = p->host;
     inner.listener = (adit_listener){.context = p, .job = on_job, .verdict = on_verdict};
-    if (!adit_stratum_session_init(&p->session, &inner, endpoint, err) ||
-        !adit_url_parse(&p->home, endpoint->url, err))
+    if (!adit_stratum_session_init(&p->session, &inner, endpoint, err))
         return false;
+    p->home = endpoint->url;
     if (p->home.tls && !(p->tls = adit_tls_open(endpoint->tls_fingerprint, endpoint->tls_ca, err)))
         return false;
     p->timer = evtimer_new(p->host.loop, on_timer, p);

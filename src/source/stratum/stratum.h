@@ -1,4 +1,4 @@
-/* An Ergo pool: keeps a Stratum connection up for as long as it is open. */
+/* A pool: keeps a Stratum connection up for as long as it is open. */
 #ifndef ADIT_SOURCE_STRATUM_STRATUM_H
 #define ADIT_SOURCE_STRATUM_STRATUM_H
 

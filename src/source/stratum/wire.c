@@ -1,14 +1,14 @@
 #include "source/stratum/wire.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include <event2/buffer.h>
 #include <jansson.h>
 
 #define AGENT "\"adit/" ADIT_VERSION "\""
-#define REQUEST(id, method, params)                                                                \
-    "{\"id\":" id ",\"method\":\"" method "\",\"params\":[" params "]}\n"
+#define OPENING(id, method) "{\"id\":" id ",\"method\":\"" method "\",\"params\":["
+#define CLOSING "]}\n"
+#define REQUEST(id, method, params) OPENING(id, method) params CLOSING
 
 bool adit_stratum_take_line(char **line, size_t *length, struct evbuffer *input, size_t *scanned,
                             adit_error *err)
@@ -61,17 +61,14 @@ void adit_stratum_send_ask_prefixes(struct evbuffer *output)
                         ADIT_STRATUM_ASK_PREFIXES);
 }
 
-/* Some pools read the whole nonce, and some only our part of it. The time between the two means
- * nothing, but must not be empty. */
-void adit_stratum_send_share(struct evbuffer *output, uint64_t request, const char *login,
-                             const adit_stratum_offer *offer, uint64_t nonce)
+void adit_stratum_send_share(struct evbuffer *output, const adit_pool_messages *coin,
+                             uint64_t request, const char *login, const adit_solution *solution)
 {
-    char whole[17];
-    snprintf(whole, sizeof whole, "%016" PRIx64, nonce);
-    const char *ours = &whole[16 - 2 * offer->prefix.free_bytes];
-    evbuffer_add_printf(output,
-                        REQUEST("%" PRIu64, "mining.submit", "%s,%s,\"%s\",\"00000000\",\"%s\""),
-                        request, login, offer->job.id, ours, whole);
+    const adit_stratum_offer *offer = solution->job->origin;
+    evbuffer_add_printf(output, OPENING("%" PRIu64, "mining.submit") "%s,%s,", request, login,
+                        offer->job.id);
+    coin->write_share(output, offer, solution->nonce);
+    evbuffer_add_printf(output, CLOSING);
 }
 
 void adit_stratum_send_answer(struct evbuffer *output, const adit_stratum_message *question)

@@ -30,8 +30,8 @@ char *adit_stratum_quote(const char *text);
 void adit_stratum_send_subscribe(struct evbuffer *output);
 void adit_stratum_send_authorize(struct evbuffer *output, const char *login, const char *password);
 void adit_stratum_send_ask_prefixes(struct evbuffer *output);
-void adit_stratum_send_share(struct evbuffer *output, uint64_t request, const char *login,
-                             const adit_stratum_offer *offer, uint64_t nonce);
+void adit_stratum_send_share(struct evbuffer *output, const adit_pool_messages *coin,
+                             uint64_t request, const char *login, const adit_solution *solution);
 
 /* Answers ADIT_STRATUM_PING or ADIT_STRATUM_GET_VERSION. */
 void adit_stratum_send_answer(struct evbuffer *output, const adit_stratum_message *question);

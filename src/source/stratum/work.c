@@ -5,8 +5,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "coins/ergo/search/autolykos.h"
-#include "source/stratum/target.h"
 
 void adit_stratum_work_reset(adit_stratum_work *work, adit_difficulty_mode mode)
 {
@@ -21,7 +19,7 @@ void adit_stratum_work_offer(adit_stratum_work *work, const adit_stratum_job *jo
     const adit_stratum_offer *last = &work->offer;
     const bool same_id = strcmp(job->id, last->job.id) == 0;
     const bool same_work = job->height == last->job.height &&
-                           memcmp(job->msg, last->job.msg, sizeof job->msg) == 0 &&
+                           memcmp(job->header, last->job.header, sizeof job->header) == 0 &&
                            work->prefix.first_nonce == last->prefix.first_nonce &&
                            work->prefix.free_bytes == last->prefix.free_bytes;
     const bool new_era = same_id ? !same_work : job->clean;
@@ -38,17 +36,13 @@ static void name_job(adit_job *job, const char *id)
     adit_text_clean(job->name, sizeof job->name, bare);
 }
 
-bool adit_stratum_work_adopt(adit_stratum_work *work, adit_error *err)
+bool adit_stratum_work_adopt(adit_stratum_work *work, const adit_pool_messages *coin,
+                             adit_error *err)
 {
     adit_stratum_offer *offer = &work->offer;
     if (!offer->prefix.free_bytes)
         offer->prefix = work->prefix;
-    adit_u256 target;
-    if (!adit_stratum_share_target(&target, offer->job.target, offer->difficulty, work->mode, err))
-        return false;
-    offer->multiplied = adit_u256_compare(target, offer->job.target) != 0;
-
-    adit_job *job = adit_autolykos_job(offer->job.msg, offer->job.height, target, err);
+    adit_job *job = coin->make_job(offer, work->mode, err);
     if (!job || !(job->origin = adit_alloc(sizeof *offer, err))) {
         adit_job_release(job);
         return false;

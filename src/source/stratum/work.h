@@ -6,15 +6,6 @@
 #include "source/endpoint.h"
 #include "source/stratum/message.h"
 
-/* A job as announced, with the terms that stood at that moment. This is its adit_job.origin. */
-typedef struct adit_stratum_offer {
-    adit_stratum_job job;
-    adit_stratum_prefix prefix;
-    double difficulty;
-    uint64_t era;    /* a job of an earlier era is dead */
-    bool multiplied; /* the share target is not the one announced */
-} adit_stratum_offer;
-
 /* Starts zeroed, and is reset before its first use. */
 typedef struct adit_stratum_work {
     adit_difficulty_mode mode;
@@ -32,7 +23,8 @@ void adit_stratum_work_reset(adit_stratum_work *work, adit_difficulty_mode mode)
 void adit_stratum_work_offer(adit_stratum_work *work, const adit_stratum_job *job);
 
 /* Puts the latest offer in force; there is one, and a prefix. A failure leaves `job` as it was. */
-bool adit_stratum_work_adopt(adit_stratum_work *work, adit_error *err);
+bool adit_stratum_work_adopt(adit_stratum_work *work, const adit_pool_messages *coin,
+                             adit_error *err);
 
 /* Why the pool can no longer take this solution; NULL if it can. */
 const char *adit_stratum_work_spoiled(const adit_stratum_work *work, const adit_solution *solution);

@@ -8,7 +8,9 @@
 
 #include "cli/settings/config.h"
 #include "cli/settings/plan.h"
-#include "cli/settings/textfile.h"
+#include "coins/ergo/flags.h"
+#include "coins/neptune/flags.h"
+#include "os/textfile.h"
 
 #define FIXTURE "tests/fixtures/config-0.1.json"
 
@@ -87,7 +89,7 @@ static void assert_logins(const adit_mining_plan *plan, const char *expected)
     for (size_t i = 0; i < plan->pools.count; i++) {
         const adit_pool *pool = &plan->pools.at[i];
         snprintf(text + strlen(text), sizeof text - strlen(text), "%s%u %s %s", i ? "; " : "",
-                 pool->url.port, pool->endpoint.login ? pool->endpoint.login : "-",
+                 pool->endpoint.url.port, pool->endpoint.login ? pool->endpoint.login : "-",
                  pool->endpoint.password ? pool->endpoint.password : "-");
     }
     assert_string_equal(text, expected);
@@ -103,9 +105,19 @@ static void assert_logins(const adit_mining_plan *plan, const char *expected)
 static void every_option_is_complete_and_has_its_own_names(void **state)
 {
     (void)state;
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
+    size_t rows = ADIT_SHARED_OPTIONS, listed = 0;
+    for (const adit_coin *const *coin = adit_coins; *coin; coin++)
+        rows += (*coin)->option_count;
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id))
+        listed++;
+    assert_int_equal(listed, rows); /* or one's `after` is wrong, or there is no room for it */
+
+    for (adit_option_id id = 0; id < rows; id++) {
         const adit_option *option = adit_option_at(id);
-        assert_true(option->name && option->help && option->commands);
+        bool served = false;
+        for (adit_command command = 0; adit_command_at(command); command++)
+            served = served || adit_option_serves(id, command);
+        assert_true(option->name && option->help && served);
         assert_int_equal(option->value == NULL, option->type == ADIT_TYPE_SWITCH);
         assert_int_equal(adit_option_named(option->name, strlen(option->name)), id);
         if (option->letter)
@@ -199,8 +211,9 @@ static void a_general_setting_reaches_only_the_servers_that_it_suits(void **stat
     const adit_mining_plan *plan = plan_of(
         *state, NULL, DUAL "--restamp --allow-redirect" O1 "--coin ergo" NODE "--coin neptune");
     const adit_endpoint *pool = &plan->pools.at[0].endpoint, *node = &plan->pools.at[1].endpoint;
-    assert_true(pool->allow_redirect && !pool->restamp);
-    assert_true(node->restamp && !node->allow_redirect);
+    assert_true(pool->allow_redirect &&
+                !plan->pools.at[0].of[adit_option_named("restamp", 7)].text);
+    assert_true(node->flags[ADIT_NEPTUNE_RESTAMP].text && !node->allow_redirect);
 }
 
 static void neptune_restamps_unless_told_not_to(void **state)
@@ -218,11 +231,10 @@ static void neptune_restamps_unless_told_not_to(void **state)
         {FILE_WITH(", \"no-restamp\": true"), "--restamp", true},
         {NULL, "-a neptune --no-restamp" NODE "--restamp", true},
         {NULL, "-a neptune --restamp" NODE "--no-restamp", false},
-        {NULL, ERGO NODE, false},
     };
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
         const adit_mining_plan *plan = plan_of(*state, cases[i].config, cases[i].flags);
-        assert_int_equal(plan->pools.at[0].endpoint.restamp, cases[i].restamp);
+        assert_int_equal(adit_neptune_restamps(plan->pools.at[0].endpoint.flags), cases[i].restamp);
     }
 }
 
@@ -235,9 +247,9 @@ static void a_node_learns_what_binds_it(void **state)
             ->pools.at;
     assert_true(at[1].endpoint.login_is_a_pools && at[1].endpoint.testnet);
     assert_false(at[2].endpoint.login_is_a_pools || at[2].endpoint.testnet);
-    assert_null(at[2].endpoint.node_cookie);
-    assert_string_equal(at[3].endpoint.algorithm->name, "neptune");
-    assert_string_equal(at[3].endpoint.node_cookie, "c");
+    assert_null(at[2].of[adit_option_named("node-cookie", 11)].text);
+    assert_string_equal(at[3].coin->algorithm->name, "neptune");
+    assert_string_equal(at[3].endpoint.flags[ADIT_NEPTUNE_NODE_COOKIE].text, "c");
 }
 
 static void flags_override_the_file(void **state)
@@ -248,10 +260,12 @@ static void flags_override_the_file(void **state)
                          "{\"url\": \"localhost:2\", \"user\": \"B\"}]}";
     const adit_mining_plan *plan = plan_of(*state, config, "");
     assert_logins(plan, "1 A x; 2 B -");
-    assert_true(plan->engine.intensity == 50 && plan->engine.search[0].no_prebuild);
+    assert_true(plan->engine.intensity == 50 &&
+                plan->engine.search[0].flags[ADIT_ERGO_NO_PREBUILD].number);
     plan = plan_of(*state, config, "--intensity 70 --no-prebuild=false -u C -w rig");
     assert_logins(plan, "1 C.rig x; 2 C.rig x");
-    assert_true(plan->engine.intensity == 70 && !plan->engine.search[0].no_prebuild);
+    assert_true(plan->engine.intensity == 70 &&
+                !plan->engine.search[0].flags[ADIT_ERGO_NO_PREBUILD].number);
     assert_logins(plan_of(*state, config, O3), "3 A -");
     assert_logins(plan_of(*state, config, "-a neptune" NODE), "9 - -");
 
@@ -279,7 +293,7 @@ static void secrets_leave_the_arguments(void **state)
     for (size_t i = 0; i < sizeof a->words - 7; i++)
         assert_memory_not_equal(a->words + i, "hunter2", 7);
     assert_string_equal(a->argv[4], "http://localhost:9/*");
-    assert_string_equal(a->plan->pools.at[0].url.credentials, "me:hunter2");
+    assert_string_equal(a->plan->pools.at[0].endpoint.url.credentials, "me:hunter2");
     assert_string_equal(a->plan->pools.at[2].endpoint.password, "hunter2");
 }
 
@@ -408,7 +422,8 @@ static void the_first_releases_file_means_what_it_meant(void **state)
     assert_true(engine->watchdog_exit && engine->watchdog_seconds == 30);
     assert_true(engine->core_heat.pause == 85 && engine->core_heat.resume == 70);
     assert_true(engine->memory_heat.pause == 100 && engine->memory_heat.resume == 92);
-    assert_true(engine->search[0].table_limit == 7000 * ADIT_MIB && engine->search[0].no_prebuild);
+    assert_true(engine->search[0].flags[ADIT_ERGO_TABLE_LIMIT].number == 7000 &&
+                engine->search[0].flags[ADIT_ERGO_NO_PREBUILD].number);
     assert_string_equal(engine->search[1].kernel, "portable");
 
     const adit_value *of = plan->of;
@@ -433,9 +448,9 @@ static void the_first_releases_file_means_what_it_meant(void **state)
     assert_string_equal(b->login, "account.garage");
     assert_string_equal(b->tls_ca, "tests/fixtures/ca.pem");
     assert_true(b->no_address_check && b->timeout == 45 && !b->password && !b->tls_fingerprint);
-    assert_string_equal(c->algorithm->name, "neptune");
+    assert_string_equal(plan->pools.at[2].coin->algorithm->name, "neptune");
     assert_int_equal(strlen(c->login), 168);
-    assert_true(c->restamp && c->timeout == 120 && !c->password);
+    assert_true(adit_neptune_restamps(c->flags) && c->timeout == 120 && !c->password);
 }
 
 static void text_is_decoded_however_it_was_saved(void **state)

@@ -8,7 +8,7 @@ static adit_url parsed(const char *text)
 {
     adit_url url;
     adit_error err;
-    if (!adit_url_parse(&url, text, &err))
+    if (!adit_url_parse(&url, text, NULL, &err))
         fail_msg("%s: %s", text, err.message);
     return url;
 }
@@ -85,7 +85,7 @@ static void names_each_mistake_and_repeats_no_secret(void **state)
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
         adit_url url;
         adit_error err = {0};
-        if (adit_url_parse(&url, cases[i][0], &err) || !strstr(err.message, cases[i][1]))
+        if (adit_url_parse(&url, cases[i][0], NULL, &err) || !strstr(err.message, cases[i][1]))
             fail_msg("%s: %s", cases[i][0], err.message);
         assert_int_equal(err.code, ADIT_E_INPUT);
         assert_null(strstr(err.message, "s3cr3t"));
@@ -106,12 +106,12 @@ static void refuses_parts_that_are_too_long(void **state)
         for (int over = 0; over < 2; over++) {
             snprintf(text, sizeof text, "%s%0*d%s", parts[i].before, parts[i].most + over, 1,
                      parts[i].after);
-            assert_int_equal(adit_url_parse(&url, text, &err), !over);
+            assert_int_equal(adit_url_parse(&url, text, NULL, &err), !over);
         }
     }
     snprintf(text, sizeof text, "%*s", ADIT_URL_MAX + 1, "h:1");
-    assert_false(adit_url_parse(&url, text, &err));
-    assert_true(adit_url_parse(&url, text + 1, &err));
+    assert_false(adit_url_parse(&url, text, NULL, &err));
+    assert_true(adit_url_parse(&url, text + 1, NULL, &err));
 }
 
 int main(void)

@@ -33,7 +33,7 @@ static int set_up(void **state)
     b->job = adit_neptune.sample_job(1, 1, 1, &err);
     const adit_source_host host = {.loop = b->loop,
                                    .listener = {.context = b, .verdict = on_verdict}};
-    const adit_endpoint endpoint = {.url = "http://127.0.0.1:9797"};
+    const adit_endpoint endpoint = {.url = {.protocol = ADIT_URL_HTTP, .name = "127.0.0.1:9797"}};
     return !adit_node_start(&b->node, NULL, do_nothing, &host, &endpoint, &err);
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "os/clock.h"
@@ -139,9 +140,11 @@ static bool measure(const adit_trial *trial, adit_pipeline *pipeline, adit_error
                    adit_si(rate.hashes_per_second, "H/s").text,
                    100 * rate.hashes_per_second * ADIT_AUTOLYKOS_READS / ceiling,
                    adit_pipeline_kernel(pipeline), rate.verified);
-    return (!trial->settings->sweep ||
+    const adit_value *flags = trial->settings->search.flags;
+    return (!adit_flag(flags, ADIT_ERGO_SWEEP).number ||
             adit_bench_sweep(trial, pipeline, rate.hashes_per_second, err)) &&
-           (!trial->settings->variants || adit_bench_variants(trial, pipeline, err));
+           (!adit_flag(flags, ADIT_ERGO_VARIANTS).number ||
+            adit_bench_variants(trial, pipeline, err));
 }
 
 bool adit_bench_autolykos(const adit_trial *trial, adit_error *err)

@@ -5,6 +5,8 @@
 #include "bench/measure.h"
 #include "coins/ergo/search/table.h"
 
+bool adit_bench_autolykos(const adit_trial *trial, adit_error *err);
+
 /* Builds the table and reports its time, and the ceiling: the rows a second that the device can
  * read from it at random, or can compute if it has no table. */
 bool adit_bench_table(double *ceiling, const adit_trial *trial, adit_pipeline *pipeline,

@@ -45,9 +45,10 @@ void adit_ergo_keep_win(adit_ergo_node *node)
                   "node's candidate still has the msg %s...: curl%s%s -H 'Content-Type: "
                   "application/json' -d '{\"n\":\"%016" PRIx64 "\"}' '%s://%s%s/mining/solution'",
                   (uint64_t)win->solution.job->height, win->solution.job->name,
-                  *base->url.credentials ? " -u USER" : "",
+                  *base->endpoint.url.credentials ? " -u USER" : "",
                   own_certificate ? " --cacert CERTIFICATE" : "", win->solution.nonce,
-                  base->url.tls ? "https" : "http", base->url.name, *base->url.path ? "/PATH" : "");
+                  base->endpoint.url.tls ? "https" : "http", base->endpoint.url.name,
+                  *base->endpoint.url.path ? "/PATH" : "");
 }
 
 /* The node goes on serving a solved candidate for some milliseconds. */

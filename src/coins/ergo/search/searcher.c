@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/cpu.h"
 #include "coins/ergo/search/reference.h"
 
@@ -37,6 +38,7 @@ typedef struct autolykos_searcher {
     adit_simd simd; /* portable on anything but the CPU */
     loaded build;
     loaded search[ADIT_COUNT(strategies)][2]; /* whole or split; each loaded when first needed */
+    bool leave_room;
     adit_table_cache cache;
     uint32_t group_size; /* 0 for the strategy's own */
 } autolykos_searcher;
@@ -76,7 +78,14 @@ adit_searcher *adit_autolykos_open(adit_device *dev, const adit_search_options *
     if (!s)
         return NULL;
     s->dev = dev;
-    s->cache = (adit_table_cache){.dev = dev, .options = *options};
+    s->cache = (adit_table_cache){
+        .dev = dev,
+        .limit = (uint64_t)(adit_flag(options->flags, ADIT_ERGO_TABLE_LIMIT).number * ADIT_MIB),
+        .no_prebuild =
+            options->no_prebuild || adit_flag(options->flags, ADIT_ERGO_NO_PREBUILD).number,
+        .notices = {.log = options->log, .label = adit_device_describe(dev)->label},
+    };
+    s->leave_room = options->leave_room;
     if (choose_kernel(&s->simd, adit_device_describe(dev), options->kernel, err) &&
         load(s, &s->build, &adit_image_autolykos_build, "build", NULL, err) &&
         (s->cache.builder = adit_builder_open(dev, s->build.kernel, err)))
@@ -118,7 +127,7 @@ static loaded *search_for(autolykos_searcher *s, const adit_table *table)
 
 static const adit_image *image_for(const autolykos_searcher *s, adit_strategy strategy)
 {
-    const bool compact = strategy == ADIT_STRATEGY_WHOLE && s->cache.options.leave_room &&
+    const bool compact = strategy == ADIT_STRATEGY_WHOLE && s->leave_room &&
                          adit_device_describe(s->dev)->capability > 0;
     return compact ? &adit_image_autolykos_compact : strategies[strategy].image;
 }

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "coins/ergo/search/notices.h"
 #include "coins/ergo/search/schedule.h"
 #include "os/clock.h"
 
@@ -46,8 +45,8 @@ adit_table_room adit_table_cache_room(const adit_table_cache *cache, uint64_t be
     const adit_device_info *info = adit_device_describe(cache->dev);
     uint64_t total = adit_device_free_memory(cache->dev) + bytes_held(cache);
     total -= adit_min(total, HEADROOM);
-    if (cache->options.table_limit)
-        total = adit_min(total, cache->options.table_limit);
+    if (cache->limit)
+        total = adit_min(total, cache->limit);
     return (adit_table_room){.bytes = total - adit_min(total, beside),
                              .largest_buffer = info->largest_buffer,
                              .can_sift = !info->is_host};
@@ -100,13 +99,13 @@ static bool allocate_current(adit_table_cache *cache, adit_table *table, adit_ta
         adit_table_release(cache->dev, spare);
         room.bytes = 0;
         table->layout = adit_layout_plan(cache->rows, room);
-        adit_notice_too_slow(cache, &table->layout, build_seconds);
+        adit_notice_too_slow(&cache->notices, cache->height, &table->layout, build_seconds);
         return true;
     }
     for (;;) { /* what is free may be an estimate, or in pieces; no table at all always fits */
         const adit_layout layout = adit_layout_plan(cache->rows, room);
         if (adit_table_allocate(cache->dev, table, &layout, err)) {
-            adit_notice_layout(cache, &layout, room);
+            adit_notice_layout(&cache->notices, cache->height, &layout, room, cache->limit);
             return true;
         }
         if (err->code != ADIT_E_MEMORY)
@@ -130,7 +129,7 @@ static bool allocate_spare(adit_table_cache *cache, adit_table *spare, uint32_t 
         if (err->code != ADIT_E_MEMORY)
             return false;
     }
-    adit_notice_no_spare(cache, rows, room);
+    adit_notice_no_spare(&cache->notices, rows, room);
     return true;
 }
 
@@ -174,7 +173,7 @@ static bool build_current(adit_table_cache *cache, adit_table *table, adit_table
 /* Building ahead pays only on a GPU, whose search leaves arithmetic idle. */
 static bool wants_spare(const adit_table_cache *cache, const adit_table *table)
 {
-    return !cache->options.no_prebuild && adit_device_describe(cache->dev)->is_gpu &&
+    return !cache->no_prebuild && adit_device_describe(cache->dev)->is_gpu &&
            table->layout.strategy == ADIT_STRATEGY_WHOLE && cache->height < UINT32_MAX &&
            cache->rows == adit_autolykos_rows(cache->height);
 }
@@ -230,7 +229,8 @@ bool adit_table_cache_prepare(adit_table_cache *cache, adit_readiness *readiness
         return false;
     const bool ready = adit_table_cache_find(cache, work) == table;
     if (ready && (new_height || !cache->readiness.ready))
-        adit_notice_growth(cache);
+        adit_notice_growth(&cache->notices, cache->height, &table->layout,
+                           adit_table_cache_room(cache, 0));
     if (ready && wants_spare(cache, table) && !build_next(cache, spare, err))
         return false;
 

@@ -4,12 +4,15 @@
 #define ADIT_COINS_ERGO_SEARCH_TABLE_CACHE_H
 
 #include "coins/ergo/search/builder.h"
+#include "coins/ergo/search/notices.h"
 
-/* Start with the first three members set and the rest zero. */
+/* Start with the members up to `notices` set and the rest zero. */
 typedef struct adit_table_cache {
     adit_device *dev;
     adit_builder *builder;
-    adit_search_options options;
+    uint64_t limit;   /* bytes for all tables; 0 for what is free */
+    bool no_prebuild; /* never build the next block's table ahead */
+    adit_notices notices;
 
     adit_table tables[2];
     unsigned current;
@@ -21,10 +24,6 @@ typedef struct adit_table_cache {
 
     double rows_per_second; /* 0 until it matters */
     double next_timing;     /* before which it is not measured again */
-
-    /* What the owner has been told, so that it is said again only when it changes. */
-    adit_layout told_layout;
-    uint32_t told_no_spare_rows, told_growth_height;
 } adit_table_cache;
 
 /* Closes the builder and releases the tables. */

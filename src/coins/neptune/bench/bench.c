@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "coins/neptune/bench/baselines.h"
+#include "coins/neptune/coin.h"
 #include "coins/neptune/search/neptune.h"
 #include "os/clock.h"
 

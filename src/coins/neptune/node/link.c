@@ -20,11 +20,11 @@ void adit_neptune_payee_clear(adit_neptune_payee *payee)
     memset(payee, 0, sizeof *payee);
 }
 
-adit_neptune_link *adit_neptune_link_open(struct event_base *loop, const adit_url *url,
-                                          const adit_endpoint *endpoint, adit_error *err)
+adit_neptune_link *adit_neptune_link_open(struct event_base *loop, const adit_endpoint *endpoint,
+                                          adit_error *err)
 {
-    return url->protocol == ADIT_URL_NEPTUNE ? adit_neptune_port_link_open(loop, url, endpoint, err)
-                                             : adit_neptune_rpc_link_open(loop, url, endpoint, err);
+    return endpoint->url.own ? adit_neptune_port_link_open(loop, endpoint, err)
+                             : adit_neptune_rpc_link_open(loop, endpoint, err);
 }
 
 static void read_network(adit_neptune_network *network, const json_t *json)

@@ -90,8 +90,8 @@ typedef struct adit_neptune_link {
     void (*close)(struct adit_neptune_link *link);
 } adit_neptune_link;
 
-/* For a checked endpoint. `url` and the endpoint's strings outlive the link. */
-typedef adit_neptune_link *adit_neptune_link_opener(struct event_base *loop, const adit_url *url,
+/* For a checked endpoint, which outlives the link. */
+typedef adit_neptune_link *adit_neptune_link_opener(struct event_base *loop,
                                                     const adit_endpoint *endpoint, adit_error *err);
 adit_neptune_link_opener adit_neptune_link_open; /* one of the next two, by the URL */
 adit_neptune_link_opener adit_neptune_rpc_link_open, adit_neptune_port_link_open;

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "coins/endpoint.h"
 #include "coins/neptune/address.h"
+#include "coins/neptune/flags.h"
 #include "coins/neptune/node/restamp.h"
 #include "coins/neptune/node/wins.h"
 #include "os/clock.h"
@@ -193,7 +195,7 @@ static uint64_t safe_time_ms(const neptune_node *node)
 
 static bool restamps(const neptune_node *node)
 {
-    return node->base.endpoint.restamp && !node->wins.restamp_refused;
+    return adit_neptune_restamps(node->base.endpoint.flags) && !node->wins.restamp_refused;
 }
 
 static adit_neptune_stamping choose_stamping(const neptune_node *node)
@@ -325,7 +327,7 @@ adit_source *adit_neptune_node_open(const adit_source_host *host, const adit_end
     adit_node *base = &node->base;
     if (!take_address(node, endpoint, err) ||
         !adit_node_start(base, &ops, step, host, endpoint, err) ||
-        !(node->link = adit_neptune_link_open(host->loop, &base->url, &base->endpoint, err))) {
+        !(node->link = adit_neptune_link_open(host->loop, &base->endpoint, err))) {
         close_node(&base->source);
         return NULL;
     }

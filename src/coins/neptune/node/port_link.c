@@ -8,6 +8,7 @@
 #include <event2/buffer.h>
 #include <event2/event.h>
 
+#include "coins/neptune/flags.h"
 #include "coins/neptune/node/port_message.h"
 #include "net/stream.h"
 #include "os/clock.h"
@@ -357,7 +358,7 @@ static void close_link(adit_neptune_link *link)
     free(self);
 }
 
-adit_neptune_link *adit_neptune_port_link_open(struct event_base *loop, const adit_url *url,
+adit_neptune_link *adit_neptune_port_link_open(struct event_base *loop,
                                                const adit_endpoint *endpoint, adit_error *err)
 {
     port_link *self = adit_alloc(sizeof *self, err);
@@ -365,8 +366,8 @@ adit_neptune_link *adit_neptune_port_link_open(struct event_base *loop, const ad
         return NULL;
     self->link = (adit_neptune_link){&adit_neptune_port_form, ask, close_link};
     self->loop = loop;
-    self->url = url;
-    self->cookie_file = endpoint->node_cookie;
+    self->url = &endpoint->url;
+    self->cookie_file = adit_flag(endpoint->flags, ADIT_NEPTUNE_NODE_COOKIE).text;
     for (channel *its = self->channels; its < self->channels + ADIT_NEPTUNE_CHANNELS; its++) {
         if (!(its->ended = evtimer_new(loop, on_ended, its))) {
             close_link(&self->link);

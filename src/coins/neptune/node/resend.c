@@ -46,11 +46,9 @@ static bool deliver(struct event_base *loop, adit_neptune_link *link, const adit
 bool adit_neptune_resend(struct event_base *loop, const adit_endpoint *node, const char *path,
                          adit_error *err)
 {
-    adit_url url;
-    adit_neptune_solved *solved =
-        adit_url_parse(&url, node->url, err) ? adit_neptune_solved_load(path, err) : NULL;
-    adit_neptune_link *link = solved ? adit_neptune_link_open(loop, &url, node, err) : NULL;
-    const bool ok = link && deliver(loop, link, &url, solved, err);
+    adit_neptune_solved *solved = adit_neptune_solved_load(path, err);
+    adit_neptune_link *link = solved ? adit_neptune_link_open(loop, node, err) : NULL;
+    const bool ok = link && deliver(loop, link, &node->url, solved, err);
     if (link)
         link->close(link);
     adit_neptune_solved_release(solved, false);

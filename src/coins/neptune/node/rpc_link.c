@@ -71,7 +71,7 @@ static void close_link(adit_neptune_link *link)
     free(link);
 }
 
-adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop, const adit_url *url,
+adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop,
                                               const adit_endpoint *endpoint, adit_error *err)
 {
     rpc_link *self = adit_alloc(sizeof *self, err);
@@ -79,7 +79,7 @@ adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop, const adi
         return NULL;
     self->link = (adit_neptune_link){&adit_neptune_rpc_form, ask, close_link};
     for (size_t i = 0; i < ADIT_NEPTUNE_CHANNELS; i++) {
-        self->channels[i].http = i == 0 ? adit_http_open(loop, url, endpoint, err)
+        self->channels[i].http = i == 0 ? adit_http_open(loop, &endpoint->url, endpoint, err)
                                         : adit_http_open_another(self->channels[0].http, err);
         if (!self->channels[i].http) {
             close_link(&self->link);

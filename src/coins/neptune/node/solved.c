@@ -125,9 +125,9 @@ void adit_neptune_solved_keep(adit_neptune_solved *solved, const adit_url *node,
                   " is not delivered yet; adit keeps offering it, and has saved it. "
                   "To send it by hand: adit submit -o %s://%s%s%s%s%s %s",
                   node->name, solved->height,
-                  node->protocol == ADIT_URL_NEPTUNE ? "neptune"
-                  : node->tls                        ? "https"
-                                                     : "http",
+                  node->own   ? node->own->name
+                  : node->tls ? "https"
+                              : "http",
                   *node->credentials ? "USER:PASSWORD@" : "", node->name,
                   *node->path ? "/PATH" : "", cookie ? " --node-cookie " : "",
                   cookie ? adit_shell_word(cookie_file, sizeof cookie_file, cookie) : "",

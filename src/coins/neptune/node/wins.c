@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "coins/neptune/flags.h"
 #include "coins/neptune/node/work.h"
 #include "os/clock.h"
 
@@ -56,7 +57,8 @@ static void keep(adit_neptune_wins *wins)
     const adit_node *node = wins->node;
     adit_error ignored;
     if (node->win_count > 0 && solve(wins, &ignored))
-        adit_neptune_solved_keep(wins->solved, &node->url, node->endpoint.node_cookie,
+        adit_neptune_solved_keep(wins->solved, &node->endpoint.url,
+                                 adit_flag(node->endpoint.flags, ADIT_NEPTUNE_NODE_COOKIE).text,
                                  node->host.log);
 }
 

@@ -7,7 +7,9 @@
 
 #include <event2/event.h>
 
+#include "coins/endpoint.h"
 #include "coins/neptune/address.h"
+#include "coins/neptune/flags.h"
 #include "coins/neptune/node/chain.h"
 #include "coins/neptune/node/work.h"
 #include "coins/neptune/relay/payees.h"
@@ -31,7 +33,6 @@ typedef struct known_height {
 struct adit_mirror {
     adit_log *log;
     adit_endpoint endpoint;
-    adit_url url;
     adit_neptune_link *link;
     struct event *ticker;
     void (*changed)(void *context);
@@ -71,7 +72,7 @@ static void ask(adit_mirror *self, adit_neptune_query query)
 static void note_trouble(adit_mirror *self, const adit_error *err)
 {
     if (strcmp(self->trouble.message, err->message) != 0)
-        adit_log_line(self->log, ADIT_LOG_WARNING, "%s: %s", self->url.name, err->message);
+        adit_log_line(self->log, ADIT_LOG_WARNING, "%s: %s", self->endpoint.url.name, err->message);
     self->trouble = *err;
     self->due = adit_now() + trouble_period;
 }
@@ -80,8 +81,8 @@ static void note_tip(adit_mirror *self)
 {
     if (self->trouble.code != ADIT_E_NONE || self->vouched == 0)
         adit_log_line(self->log, ADIT_LOG_INFO,
-                      "%s: connected to a Neptune node on the network \"%s\"", self->url.name,
-                      self->chain.network.name);
+                      "%s: connected to a Neptune node on the network \"%s\"",
+                      self->endpoint.url.name, self->chain.network.name);
     self->trouble = (adit_error){0};
     self->vouched = self->asked;
     const bool hurry = !adit_neptune_chain_settled(&self->chain) || self->asked < self->judged_at;
@@ -128,7 +129,9 @@ static void on_template(void *context, const adit_neptune_answer *answer)
 static void keep_block(adit_mirror *self)
 {
     if (self->solved)
-        adit_neptune_solved_keep(self->solved, &self->url, self->endpoint.node_cookie, self->log);
+        adit_neptune_solved_keep(self->solved, &self->endpoint.url,
+                                 adit_flag(self->endpoint.flags, ADIT_NEPTUNE_NODE_COOKIE).text,
+                                 self->log);
 }
 
 static void drop_block(adit_mirror *self, bool settled)
@@ -143,8 +146,8 @@ static void on_receipt(void *context, const adit_neptune_answer *answer)
     const bool taken = answer->outcome == ADIT_RPC_RESULT;
     char hash[ADIT_DIGEST_HEX_SIZE];
     adit_log_line(self->log, taken ? ADIT_LOG_GOOD : ADIT_LOG_WARNING,
-                  "%s: a rig's block %" PRIu64 ", id %s: %s", self->url.name, self->solved->height,
-                  adit_digest_to_hex(hash, self->sent_hash),
+                  "%s: a rig's block %" PRIu64 ", id %s: %s", self->endpoint.url.name,
+                  self->solved->height, adit_digest_to_hex(hash, self->sent_hash),
                   taken ? "the node has taken it" : answer->err.message);
     self->sending = false;
     self->verdict = answer->outcome;
@@ -232,7 +235,7 @@ static bool answer_height(adit_mirror *self, uint64_t height, adit_neptune_answe
 static bool answer_template(adit_mirror *self, const char *address, adit_neptune_answer *answer)
 {
     const char network = adit_neptune_address_network(address);
-    if (strchr(address, '.') || (!network && adit_secret_refusal(address)) ||
+    if (strchr(address, '.') || (!network && !adit_check_no_secret(address, &answer->err)) ||
         (network && self->chain.network.letter && network != self->chain.network.letter) ||
         !adit_neptune_address_check(address, !network, &answer->err))
         return refuse(answer, ADIT_RPC_INVALID_ADDRESS, "");
@@ -347,8 +350,7 @@ adit_mirror *adit_mirror_open(struct event_base *loop, adit_log *log, const adit
     self->ticker = event_new(loop, -1, EV_PERSIST, on_tick, self);
     if (!self->ticker || event_add(self->ticker, &(struct timeval){0, TICK_MICROSECONDS}) != 0)
         adit_error_set(err, ADIT_E_MEMORY, "there is no memory for a timer");
-    else if (adit_url_parse(&self->url, endpoint->url, err) &&
-             (self->link = adit_neptune_port_link_open(loop, &self->url, endpoint, err)))
+    else if ((self->link = adit_neptune_port_link_open(loop, &self->endpoint, err)))
         return self;
     adit_mirror_close(self);
     return NULL;

@@ -1,6 +1,7 @@
 /* Every strategy on every kind of device gives exactly the reference's hits. */
 #include "support.h"
 
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "search/claims.h"
@@ -24,7 +25,7 @@ static bench open_bench(void **state, uint64_t table_limit, uint64_t largest_buf
     info.largest_buffer = largest_buffer ? largest_buffer : info.largest_buffer;
     bench b = {.dev = adit_device_open(&info, &err)};
     assert_ok(b.dev, &err);
-    const adit_search_options options = {.table_limit = table_limit};
+    const adit_search_options options = {.flags = ADIT_ERGO_LIMITED(table_limit)};
     assert_ok((b.pipeline = adit_pipeline_open(b.dev, &adit_autolykos2, &options, &err)), &err);
     assert_ok((b.job = adit_autolykos2.check_job(table_limit, 3, &err)), &err);
     ((adit_autolykos_work *)b.job->work)->rows = ROWS;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/notices.h"
 #include "coins/ergo/search/schedule.h"
 #include "coins/ergo/search/searcher.h"
@@ -47,7 +48,7 @@ static rig open_rig_on(adit_api api, uint64_t table_limit, bool no_prebuild)
     assert_ok(r.dev, &err);
     assert_ok((r.log = adit_log_open(&(adit_log_options){.fd = fileno(r.said)}, &err)), &err);
     const adit_search_options options = {
-        .log = r.log, .table_limit = table_limit, .no_prebuild = no_prebuild};
+        .log = r.log, .flags = ADIT_ERGO_LIMITED(table_limit), .no_prebuild = no_prebuild};
     assert_ok((r.pipeline = adit_pipeline_open(r.dev, &adit_autolykos2, &options, &err)), &err);
     r.cache = (adit_table_cache *)adit_autolykos_table_cache(adit_pipeline_searcher(r.pipeline));
     return r;
@@ -86,7 +87,7 @@ static adit_readiness step(const rig *r)
     assert_ok(adit_pipeline_prepare(r->pipeline, &readiness, r->job, &err), &err);
     const uint64_t held = adit_layout_bytes(&r->cache->tables[0].layout) +
                           adit_layout_bytes(&r->cache->tables[1].layout);
-    assert_true(!r->cache->options.table_limit || held <= r->cache->options.table_limit);
+    assert_true(!r->cache->limit || held <= r->cache->limit);
     return readiness;
 }
 
@@ -303,7 +304,7 @@ static void part_of_a_table_moves_only_to_more_room(void **state)
     rig r = open_rig_on(*(const adit_api *)*state, 0, true);
     for (uint32_t i = 0; i < ADIT_COUNT(blocks); i++) {
         adit_error err;
-        r.cache->options.table_limit = UINT64_C(32) * blocks[i].room;
+        r.cache->limit = UINT64_C(32) * blocks[i].room;
         adit_job_release(r.job);
         assert_ok((r.job = adit_autolykos2.sample_job(HEIGHT + i, i, 2, &err)), &err);
         assert_true(assert_search_exact(r.pipeline, r.job, 0, 48) > 0);
@@ -318,7 +319,7 @@ static void a_full_card_is_not_blamed_on_a_limit(void **state)
     rig r = open_rig(0, false);
     turn_to(&r, HEIGHT);
     const adit_layout bare = adit_layout_plan(ROWS, (adit_table_room){0});
-    adit_notice_layout(r.cache, &bare, (adit_table_room){0});
+    adit_notice_layout(&r.cache->notices, r.cache->height, &bare, (adit_table_room){0}, 0);
     assert_int_equal(close_rig(&r, "0 MiB is free"), 1);
 }
 

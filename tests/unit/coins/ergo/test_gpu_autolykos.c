@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "base/hex.h"
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "mainnet.h"
@@ -23,7 +24,8 @@ static card open_card(void **state, uint64_t needed, uint64_t table_limit, uint6
     info.largest_buffer = largest_buffer ? largest_buffer : info.largest_buffer;
     card c = {.dev = adit_device_open(&info, &err)};
     assert_ok(c.dev, &err);
-    const adit_search_options options = {.table_limit = table_limit, .no_prebuild = true};
+    const adit_search_options options = {.flags = ADIT_ERGO_LIMITED(table_limit),
+                                         .no_prebuild = true};
     assert_ok((c.pipeline = adit_pipeline_open(c.dev, &adit_autolykos2, &options, &err)), &err);
     return c;
 }

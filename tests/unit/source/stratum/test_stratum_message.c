@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "coins/ergo/pool/messages.h"
+#include "coins/ergo/pool/target.h"
 #include "coins/ergo/search/autolykos.h"
 #include "mainnet.h"
-#include "source/stratum/message.h"
-#include "source/stratum/target.h"
 #include "support.h"
 
 #define MSG "'7a9ca95b15f6af2d06177d7422aac89dfe94b0aa929d0883d6b5bd7d97b33047'"
@@ -20,7 +20,8 @@ static bool parse(adit_stratum_message *message, const char *text)
     for (char *quote = line; (quote = strchr(quote, '\''));)
         *quote = '"';
     adit_error err;
-    return adit_stratum_parse(message, line, strlen(line), "s3cr3t", &err);
+    return adit_stratum_parse(message, line, strlen(line), &adit_ergo_pool_messages, "s3cr3t",
+                              &err);
 }
 
 static adit_stratum_message parsed(const char *text)
@@ -50,7 +51,7 @@ static void reads_a_target_however_it_is_written(void **state)
         assert_decimal(job.target, B);
         assert_string_equal(job.id, "\"1f\"");
         assert_int_equal(job.height, 1821899);
-        assert_true(job.clean && job.msg[0] == 0x7a && job.msg[31] == 0x47);
+        assert_true(job.clean && job.header[0] == 0x7a && job.header[31] == 0x47);
     }
     assert_string_equal(parsed(JOB("17", "1", MSG, "5")).job.id, "17");
     assert_string_equal(parsed(JOB("'a\\n\\''", "1", MSG, "5")).job.id, "\"a\\n\\\"\"");
@@ -149,7 +150,7 @@ static adit_u256 share_target(adit_u256 target, double difficulty, adit_difficul
 {
     adit_u256 share;
     adit_error err;
-    assert_true(adit_stratum_share_target(&share, target, difficulty, mode, &err));
+    assert_true(adit_ergo_share_target(&share, target, difficulty, mode, &err));
     return share;
 }
 
@@ -185,10 +186,10 @@ static void multiplies_on_demand_and_never_rounds_up(void **state)
     assert_decimal(share_target(target, 0.25, ADIT_DIFFICULTY_MULTIPLY), "250");
     adit_u256 share;
     adit_error err;
-    assert_false(adit_stratum_share_target(&share, target, 1e-9, ADIT_DIFFICULTY_MULTIPLY, &err));
-    assert_false(adit_stratum_share_target(&share, target, 1e75, ADIT_DIFFICULTY_MULTIPLY, &err));
-    assert_false(adit_stratum_share_target(&share, adit_u256_from_u64(1), 1e300,
-                                           ADIT_DIFFICULTY_MULTIPLY, &err));
+    assert_false(adit_ergo_share_target(&share, target, 1e-9, ADIT_DIFFICULTY_MULTIPLY, &err));
+    assert_false(adit_ergo_share_target(&share, target, 1e75, ADIT_DIFFICULTY_MULTIPLY, &err));
+    assert_false(adit_ergo_share_target(&share, adit_u256_from_u64(1), 1e300,
+                                        ADIT_DIFFICULTY_MULTIPLY, &err));
 }
 
 int main(void)

@@ -1,11 +1,11 @@
-#include "source/placeholder.h"
+#include "coins/placeholder.h"
 
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/util.h"
+#include "coins/list.h"
 
 /* How much a word says for a placeholder. "account" may be somebody's name; "ACCOUNT" and
  * "your_account" are not. */
@@ -35,15 +35,14 @@ static const struct {
     {"my", FILLER},          {"the", FILLER},
     {"with", FILLER},        {"goes", FILLER},
     {"or", FILLER},          {"id", FILLER},
-    {"ergo", FILLER},        {"erg", FILLER},
-    {"neptune", FILLER},     {"btc", FILLER},
-    {"eth", FILLER},         {"sol", FILLER},
-    {"coin", FILLER},        {"pool", FILLER},
-    {"mining", FILLER},      {"payout", FILLER},
-    {"public", FILLER},      {"receiving", FILLER},
-    {"example", FILLER},     {"0x", FILLER},
-    {"x", FILLER},           {"_", FILLER},
-    {"-", FILLER},           {" ", FILLER},
+    {"btc", FILLER},         {"eth", FILLER},
+    {"sol", FILLER},         {"coin", FILLER},
+    {"pool", FILLER},        {"mining", FILLER},
+    {"payout", FILLER},      {"public", FILLER},
+    {"receiving", FILLER},   {"example", FILLER},
+    {"0x", FILLER},          {"x", FILLER},
+    {"_", FILLER},           {"-", FILLER},
+    {" ", FILLER},
 };
 
 static bool begins_with(const char *text, const char *start)
@@ -59,6 +58,24 @@ static bool begins_with_any(const char *text, const char *const *starts, size_t 
     return false;
 }
 
+/* The length of the word or coin's name that `text` begins with, or 0. Adds to `weight`. */
+static size_t weigh_word(unsigned *weight, const char *text)
+{
+    for (size_t i = 0; i < ADIT_COUNT(words); i++) {
+        if (begins_with(text, words[i].text)) {
+            *weight |= words[i].weight;
+            return strlen(words[i].text);
+        }
+    }
+    for (const adit_coin *const *coin = adit_coins; *coin; coin++) {
+        const char *const names[] = {(*coin)->algorithm->coin, (*coin)->short_name};
+        for (size_t i = 0; i < ADIT_COUNT(names); i++)
+            if (names[i] && begins_with(text, names[i]))
+                return strlen(names[i]);
+    }
+    return 0;
+}
+
 /* Whether all before the worker's name is made of those words, and says enough. */
 static bool is_guides_word(const char *login)
 {
@@ -70,13 +87,10 @@ static bool is_guides_word(const char *login)
         end--;
     unsigned weight = capitals ? ORDER : 0;
     while (login < end) {
-        size_t i = 0;
-        while (i < ADIT_COUNT(words) && !begins_with(login, words[i].text))
-            i++;
-        if (i == ADIT_COUNT(words))
+        const size_t length = weigh_word(&weight, login);
+        if (length == 0)
             return false;
-        weight |= words[i].weight;
-        login += strlen(words[i].text);
+        login += length;
     }
     return (weight & TELLTALE) == TELLTALE;
 }

@@ -1,4 +1,4 @@
-#include "source/stratum/target.h"
+#include "coins/ergo/pool/target.h"
 
 #include <math.h>
 
@@ -32,8 +32,8 @@ static bool scale(adit_u256 *product, adit_u256 target, double factor)
            adit_u256_bits(*product) > 0;
 }
 
-bool adit_stratum_share_target(adit_u256 *share, adit_u256 target, double difficulty,
-                               adit_difficulty_mode mode, adit_error *err)
+bool adit_ergo_share_target(adit_u256 *share, adit_u256 target, double difficulty,
+                            adit_difficulty_mode mode, adit_error *err)
 {
     *share = target;
     if (mode == ADIT_DIFFICULTY_IGNORE || difficulty == 1)

@@ -1,10 +1,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "coins/endpoint.h"
 #include "coins/ergo/address.h"
-#include "coins/ergo/search/autolykos.h"
-#include "coins/neptune/search/neptune.h"
-#include "source/endpoint.h"
+#include "coins/ergo/coin.h"
+#include "coins/neptune/coin.h"
+#include "coins/neptune/flags.h"
 #include "support.h"
 
 #define WALLET "9fRAWhdxEsTcdb8PhGNrZfwqa65zfkuYHAMmkQLcic1gdLSV5vA"
@@ -16,22 +17,52 @@
 #define PHRASE "zzz zzz zzz zzz zzz zzz zzz zzz zzz zzz zzz zzzzzzzz"
 #define PIN "00112233445566778899aabbccddeeff00112233445566778899AABBCCDDEEFF"
 
-#define POOL(...)                                                                                  \
-    ((adit_endpoint){.algorithm = &adit_autolykos2, .url = "localhost:1", __VA_ARGS__})
-#define ERGO(...) ((adit_endpoint){.algorithm = &adit_autolykos2, __VA_ARGS__})
-#define NEPTUNE_AT(...) ((adit_endpoint){.algorithm = &adit_neptune, __VA_ARGS__})
+/* An endpoint, with what the command line would turn into the rest of it. */
+typedef struct server {
+    const adit_coin *coin;
+    const char *address;
+    adit_endpoint endpoint;
+    bool restamp;
+    char *node_cookie;
+} server;
 
-static void passes(adit_endpoint endpoint)
+#define POOL(...) ERGO("localhost:1", __VA_ARGS__)
+#define ERGO(url, ...) ((server){&adit_ergo_coin, url, {__VA_ARGS__}, false, NULL})
+#define NEPTUNE_AT(url, ...) ((server){&adit_neptune_coin, url, {__VA_ARGS__}, false, NULL})
+
+static server restamping(server s)
+{
+    s.restamp = true;
+    return s;
+}
+
+static server with_cookie(server s)
+{
+    s.node_cookie = "cookie";
+    return s;
+}
+
+static bool check(server s, adit_error *err)
+{
+    const adit_value flags[ADIT_NEPTUNE_FLAGS] = {
+        [ADIT_NEPTUNE_RESTAMP].number = s.restamp, [ADIT_NEPTUNE_NODE_COOKIE].text = s.node_cookie};
+    s.endpoint.protocols = &s.coin->protocols;
+    assert_true(adit_coins_parse_url(&s.endpoint.url, s.address, err));
+    return adit_endpoint_check_flags(&s.endpoint, &adit_neptune_coin, flags, err) &&
+           adit_endpoint_check(&s.endpoint, s.coin, err);
+}
+
+static void passes(server s)
 {
     adit_error err;
-    if (!adit_endpoint_check(&endpoint, &err))
+    if (!check(s, &err))
         fail_msg("%s", err.message);
 }
 
-static void fails(adit_endpoint endpoint, const char *reason)
+static void fails(server s, const char *reason)
 {
     adit_error err = {0};
-    if (adit_endpoint_check(&endpoint, &err) || !strstr(err.message, reason))
+    if (check(s, &err) || !strstr(err.message, reason))
         fail_msg("expected \"%s\", got \"%s\"", reason, err.message);
     assert_int_equal(err.code, ADIT_E_INPUT);
     assert_null(strstr(err.message, "zzz"));
@@ -173,7 +204,7 @@ static void leaves_accounts_and_other_coins_to_the_pool(void **state)
 static void checks_an_address_that_would_bind_an_ergo_node(void **state)
 {
     (void)state;
-#define ERGO_NODE(...) ERGO(.url = "http://localhost:9053", __VA_ARGS__)
+#define ERGO_NODE(...) ERGO("http://localhost:9053", __VA_ARGS__)
     passes(ERGO_NODE(.login = TESTNET));
     passes(ERGO_NODE(.login = TYPO, .login_is_a_pools = true));
     fails(ERGO_NODE(.login = TYPO), "mistyped");
@@ -187,31 +218,30 @@ static void refuses_a_secret_in_any_login(void **state)
     fails(POOL(.login = KEY, .no_address_check = true), "login holds a Neptune spending");
     fails(POOL(.login = WALLET "." KEY), "login holds a Neptune spending");
     fails(POOL(.login = PHRASE, .no_address_check = true), "seed phrase");
-    fails(ERGO(.url = "http://localhost", .login = KEY), "login holds a Neptune spending");
-    fails(NEPTUNE_AT(.url = "http://localhost", .login = KEY, .no_address_check = true),
+    fails(ERGO("http://localhost", .login = KEY), "login holds a Neptune spending");
+    fails(NEPTUNE_AT("http://localhost", .login = KEY, .no_address_check = true),
           "login holds a Neptune spending");
 }
 
 static void matches_the_url_and_login_to_the_coin(void **state)
 {
     (void)state;
-    passes(ERGO(.url = "http://localhost:9053"));
-    passes(NEPTUNE_AT(.url = "http://localhost:9797", .login = NEPTUNE));
-    fails(NEPTUNE_AT(.url = "stratum+tcp://localhost:1", .login = NEPTUNE),
-          "no pool protocol is public");
-    fails(NEPTUNE_AT(.url = "http://localhost", .login = WALLET), "is an Ergo address");
-    fails(NEPTUNE_AT(.url = "http://localhost"), "-u ADDRESS");
+    passes(ERGO("http://localhost:9053", .login = NULL));
+    passes(NEPTUNE_AT("http://localhost:9797", .login = NEPTUNE));
+    fails(NEPTUNE_AT("stratum+tcp://localhost:1", .login = NEPTUNE), "no pool protocol is public");
+    fails(NEPTUNE_AT("http://localhost", .login = WALLET), "is an Ergo address");
+    fails(NEPTUNE_AT("http://localhost", .login = NULL), "-u ADDRESS");
 }
 
 static void refuses_settings_for_another_kind_of_server(void **state)
 {
     (void)state;
-#define NODE .url = "http://localhost:1"
-    passes(NEPTUNE_AT(NODE, .login = NEPTUNE, .restamp = true));
+#define NODE "http://localhost:1"
+    passes(restamping(NEPTUNE_AT(NODE, .login = NEPTUNE)));
     passes(POOL(.login = "me", .allow_redirect = true, .no_extranonce_subscribe = true,
                 .difficulty_mode = ADIT_DIFFICULTY_IGNORE));
-    fails(ERGO(NODE, .restamp = true), "--restamp is for a Neptune node");
-    fails(POOL(.login = "me", .restamp = true), "--restamp is for a Neptune node");
+    fails(restamping(ERGO(NODE, .login = NULL)), "--restamp is for a Neptune node");
+    fails(restamping(POOL(.login = "me")), "--restamp is for a Neptune node");
     fails(ERGO(NODE, .allow_redirect = true), "--allow-redirect is for a pool");
     fails(ERGO(NODE, .no_extranonce_subscribe = true), "--no-extranonce-subscribe is for a pool");
     fails(NEPTUNE_AT(NODE, .login = NEPTUNE, .difficulty_mode = ADIT_DIFFICULTY_MULTIPLY),
@@ -221,22 +251,22 @@ static void refuses_settings_for_another_kind_of_server(void **state)
 static void keeps_a_nodes_own_port_to_loopback(void **state)
 {
     (void)state;
-#define OWN_PORT(host, ...) NEPTUNE_AT(.url = "neptune://" host, .login = NEPTUNE, __VA_ARGS__)
-    passes(OWN_PORT("127.0.0.1:9799", .node_cookie = "cookie"));
-    passes(OWN_PORT("127.9.8.7", .restamp = true));
-    passes(OWN_PORT("[::1]", .restamp = true));
-    passes(OWN_PORT("LocalHost", .restamp = true));
-    fails(OWN_PORT("192.0.2.1", .restamp = true), "run `adit relay` beside the node");
-    fails(OWN_PORT("127.0.0.1.example", .restamp = true), "-o http://NODE:9790");
-    fails(OWN_PORT("[2001:db8::1]", .restamp = true), "not on loopback");
-    fails(ERGO(.url = "neptune://localhost"), "mine it with -a neptune");
-    fails(NEPTUNE_AT(NODE, .login = NEPTUNE, .node_cookie = "c"), "--node-cookie is for a neptune");
+#define OWN_PORT(host) NEPTUNE_AT("neptune://" host, .login = NEPTUNE)
+    passes(with_cookie(OWN_PORT("127.0.0.1:9799")));
+    passes(restamping(OWN_PORT("127.9.8.7")));
+    passes(restamping(OWN_PORT("[::1]")));
+    passes(restamping(OWN_PORT("LocalHost")));
+    fails(restamping(OWN_PORT("192.0.2.1")), "run `adit relay` beside the node");
+    fails(restamping(OWN_PORT("127.0.0.1.example")), "-o http://NODE:9790");
+    fails(restamping(OWN_PORT("[2001:db8::1]")), "not on loopback");
+    fails(ERGO("neptune://localhost", .login = NULL), "mine it with -a neptune");
+    fails(with_cookie(NEPTUNE_AT(NODE, .login = NEPTUNE)), "--node-cookie is for a neptune");
 }
 
 static void checks_the_tls_settings(void **state)
 {
     (void)state;
-#define TLS(...) ERGO(.url = "ssl://localhost:1", .login = "me", __VA_ARGS__)
+#define TLS(...) ERGO("ssl://localhost:1", .login = "me", __VA_ARGS__)
     passes(TLS(.tls_fingerprint = PIN));
     passes(TLS(.tls_fingerprint = "sha256 Fingerprint=:" PIN "\n"));
     fails(TLS(.tls_fingerprint = PIN "00"), "64 hex digits");

@@ -1,6 +1,6 @@
 /* Text as people save and paste it. */
-#ifndef ADIT_CLI_SETTINGS_TEXTFILE_H
-#define ADIT_CLI_SETTINGS_TEXTFILE_H
+#ifndef ADIT_OS_TEXTFILE_H
+#define ADIT_OS_TEXTFILE_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "cli/settings/textfile.h"
+#include "os/textfile.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -1,53 +1,39 @@
 /* `adit relay` and `adit submit`, which talk to a Neptune node and use no device. */
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include <event2/event.h>
 
 #include "base/text.h"
-#include "cli/commands/commands.h"
-#include "cli/settings/choices.h"
-#include "cli/settings/textfile.h"
+#include "coins/endpoint.h"
+#include "coins/neptune/coin.h"
+#include "coins/neptune/flags.h"
 #include "coins/neptune/node/resend.h"
 #include "coins/neptune/relay/relay.h"
-#include "net/url.h"
 #include "os/clock.h"
 #include "os/process.h"
+#include "os/textfile.h"
 
-#define DEFAULT_NODE "neptune://127.0.0.1:9799"
 #define DEFAULT_PORT "9790"
 
 enum {
     BLOCK_GRACE_SECONDS = 10
 };
 
-/* A node's flag counts before the one -o as well as after it. */
-static const adit_value *node_value(const adit_values *values, adit_option_id id)
+static bool choose_node(adit_endpoint *node, const adit_call *call, bool relaying, adit_error *err)
 {
-    return values->pools[0][id].text ? &values->pools[0][id] : &values->of[id];
-}
-
-static bool choose_node(adit_endpoint *node, const adit_arguments *arguments, adit_error *err)
-{
-    const adit_values *values = &arguments->values;
-    const char *given = node_value(values, ADIT_OPT_URL)->text;
-    *node = (adit_endpoint){.algorithm = adit_algorithm_find("neptune"),
-                            .url = given ? given : DEFAULT_NODE,
-                            .tls_fingerprint = node_value(values, ADIT_OPT_TLS_FINGERPRINT)->text,
-                            .tls_ca = node_value(values, ADIT_OPT_TLS_CA)->text,
-                            .node_cookie = node_value(values, ADIT_OPT_NODE_COOKIE)->text,
-                            .timeout = node_value(values, ADIT_OPT_POOL_TIMEOUT)->number};
-    const bool relaying = arguments->command == ADIT_COMMAND_RELAY;
-    adit_url url;
-    if (!adit_url_parse(&url, node->url, err))
+    const adit_coin *coin = &adit_neptune_coin;
+    *node = call->server;
+    if (!adit_coins_parse_url(&node->url, call->url ? call->url : coin->node_url, err))
         return false;
-    if (values->pool_count > 1 || url.protocol == ADIT_URL_STRATUM ||
-        (relaying && url.protocol != ADIT_URL_NEPTUNE))
-        return adit_fail(err, ADIT_E_INPUT,
-                         "`adit %s` takes one -o, for a Neptune node's %s, as in -o " DEFAULT_NODE,
-                         adit_command_at(arguments->command)->name,
-                         relaying ? "own port" : "port or relay");
-    return adit_endpoint_check_connection(node, &url, err);
+    if (call->url_count > 1 || node->url.protocol == ADIT_URL_STRATUM ||
+        (relaying && !node->url.own))
+        return adit_fail(
+            err, ADIT_E_INPUT, "`adit %s` takes one -o, for a Neptune node's %s, as in -o %s",
+            relaying ? "relay" : "submit", relaying ? "own port" : "port or relay", coin->node_url);
+    return adit_endpoint_check_flags(node, coin, call->flags, err) &&
+           adit_endpoint_check_connection(node, coin, err);
 }
 
 static struct event_base *open_loop(adit_error *err)
@@ -103,14 +89,13 @@ static bool run_until_stopped(struct event_base *loop, const adit_relay *relay, 
     return ok || adit_fail(err, ADIT_E_SYSTEM, "the event loop failed");
 }
 
-bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
+bool adit_neptune_relay(const adit_call *call, adit_error *err)
 {
-    const adit_value *of = arguments->values.of;
-    adit_relay_options options = {.listen = of[ADIT_OPT_LISTEN].text ? of[ADIT_OPT_LISTEN].text
-                                                                     : DEFAULT_PORT,
-                                  .login = of[ADIT_OPT_LOGIN].text};
+    const char *listen = call->flags[ADIT_NEPTUNE_LISTEN].text;
+    adit_relay_options options = {.listen = listen ? listen : DEFAULT_PORT,
+                                  .login = call->flags[ADIT_NEPTUNE_LOGIN].text};
     char *from_file = NULL;
-    if (!choose_node(&options.node, arguments, err))
+    if (!choose_node(&options.node, call, true, err))
         return false;
     if (options.login && *options.login == '@') {
         if (!(from_file = adit_textfile_read(options.login + 1, ADIT_MAX_VALUE, err)))
@@ -118,7 +103,7 @@ bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
         adit_trim(from_file);
         options.login = from_file;
     }
-    adit_log *log = adit_choose_log(fileno(stdout), of, err);
+    adit_log *log = adit_log_open(&call->log, err);
     struct event_base *loop = log ? open_loop(err) : NULL;
     adit_relay *relay = loop ? adit_relay_open(loop, log, &options, err) : NULL;
     const bool ok = relay && run_until_stopped(loop, relay, log, err);
@@ -129,15 +114,15 @@ bool adit_command_relay(const adit_arguments *arguments, adit_error *err)
     return ok;
 }
 
-bool adit_command_submit(const adit_arguments *arguments, adit_error *err)
+bool adit_neptune_submit(const adit_call *call, adit_error *err)
 {
     adit_endpoint node;
-    if (arguments->operand_count == 0)
+    if (!call->operand)
         return adit_fail(
             err, ADIT_E_INPUT,
             "name the file that holds the block, as the log does: adit submit -o URL FILE");
-    struct event_base *loop = choose_node(&node, arguments, err) ? open_loop(err) : NULL;
-    const bool ok = loop && adit_neptune_resend(loop, &node, arguments->operands[0], err);
+    struct event_base *loop = choose_node(&node, call, false, err) ? open_loop(err) : NULL;
+    const bool ok = loop && adit_neptune_resend(loop, &node, call->operand, err);
     close_loop(loop);
     if (ok)
         puts("The node has taken the block.");

@@ -1,7 +1,7 @@
 /* Logins that nobody owns: a guide's own word for the wallet, or a variable never filled in. A pool
  * takes them for an account's name, and accepts shares for ever. */
-#ifndef ADIT_SOURCE_PLACEHOLDER_H
-#define ADIT_SOURCE_PLACEHOLDER_H
+#ifndef ADIT_COINS_PLACEHOLDER_H
+#define ADIT_COINS_PLACEHOLDER_H
 
 /* If `login`, which has lost any prefix such as "solo:", is one, why it is refused, in words that
  * follow "the login". Otherwise NULL. */

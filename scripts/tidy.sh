@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# usage: tidy.sh BUILD_FOLDER FILE...
+# Runs clang-tidy on each file, unless it has passed with this very text, headers and settings.
+set -euo pipefail
+
+readonly build=$1 passed=${XDG_CACHE_HOME:-$HOME/.cache}/adit/tidy
+declare -i status=0
+mkdir -p "$passed"
+
+# The file's own command, made to list the project's headers that it reads.
+inputs() {
+    local command
+    command=$(jq -r --arg file "$PWD/$1" 'first(.[] | select(.file == $file) | .command)' \
+        "$build/compile_commands.json")
+    [[ $command ]] || return 1
+    command=${command%% -o *}
+    echo "${command//$PWD/}"
+    eval "$command -MM \"\$1\"" | tr -d "\\" | cut -d: -f2- | xargs cat
+}
+
+for file in "${@:2}"; do
+    key=$({ clang-tidy --version && cat .clang-tidy && inputs "$file"; } | sha256sum) || key=
+    if [[ $key && -e $passed/${key%% *} ]]; then
+        continue
+    elif clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics "$file"; then
+        [[ -z $key ]] || touch "$passed/${key%% *}"
+    else
+        status=1
+    fi
+done
+exit $status

@@ -7,7 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/hex.h"
+#include <event2/http.h>
+
 #include "base/text.h"
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
@@ -143,24 +144,21 @@ static bool parse_credentials(adit_url *url, const char *text, adit_error *err)
         return adit_fail(err, ADIT_E_INPUT,
                          "the URL has an '@' after a '/'; write a '/' in a password as %%2F, and "
                          "an '@' in a path as %%40");
-    const bool has_password = strchr(text, ':') != NULL;
-    size_t used = 0;
-    for (; *text; text++) {
-        int byte = (unsigned char)*text;
-        if (byte == '%' && adit_hex_digit(text[1]) >= 0 && adit_hex_digit(text[2]) >= 0) {
-            byte = adit_hex_digit(text[1]) * 16 + adit_hex_digit(text[2]);
-            text += 2;
-        }
-        if (iscntrl(byte) || used + 2 >= sizeof url->credentials)
-            return adit_fail(err, ADIT_E_INPUT,
-                             "the user and password in the URL must be at most %zu bytes, with no "
-                             "control characters",
-                             sizeof url->credentials - 2);
-        url->credentials[used++] = (char)byte;
-    }
-    if (used > 0 && !has_password)
-        url->credentials[used] = ':';
-    return true;
+    size_t length = 0, plain = 0;
+    char *decoded = evhttp_uridecode(text, false, &length);
+    if (!decoded)
+        return adit_fail(err, ADIT_E_MEMORY, "there is no memory for the URL");
+    while (plain < length && !iscntrl((unsigned char)decoded[plain]))
+        plain++;
+    const bool usable = plain == length && length <= sizeof url->credentials - 2;
+    if (usable && length > 0)
+        snprintf(url->credentials, sizeof url->credentials, "%s%s", decoded,
+                 strchr(text, ':') ? "" : ":");
+    free(decoded);
+    return usable || adit_fail(err, ADIT_E_INPUT,
+                               "the user and password in the URL must be at most %zu bytes, with "
+                               "no control characters",
+                               sizeof url->credentials - 2);
 }
 
 static bool parse_path(adit_url *url, const char *path, own_schemes own, adit_error *err)

@@ -1,4 +1,4 @@
-"""What holds for every outgoing connection, whatever the resolver, the server or the environment."""
+"""What holds for every outgoing connection, whatever the resolver, server or environment."""
 
 import os
 import socket

@@ -79,7 +79,8 @@ def test_the_demo_runs_from_the_deb(prefix, tmp_path):
 
 def test_the_deb_depends_on_its_libraries_and_on_no_driver(deb):
     depends = run("dpkg-deb", "--field", deb, "Depends")
-    assert all(name in depends for name in ("libc6", "libcurl4", "libevent", "libjansson", "libssl"))
+    for name in ("libc6", "libcurl4", "libevent", "libjansson", "libssl"):
+        assert name in depends
     assert not re.search("cuda|nvidia|opencl", depends)
 
 

@@ -7,6 +7,7 @@
 
 #include <event2/buffer.h>
 
+#include "base/assert.h"
 #include "net/client.h"
 #include "os/clock.h"
 
@@ -138,6 +139,7 @@ static void on_end(void *context, const adit_client_end *end)
 void adit_http_send(adit_http *http, const adit_http_request *request, adit_http_done *done,
                     void *context)
 {
+    ADIT_ASSERT(!http->done);
     http->done = done;
     http->context = context;
     http->request = *request;
@@ -147,11 +149,6 @@ void adit_http_send(adit_http *http, const adit_http_request *request, adit_http
     http->header_bytes = http->date_ms = 0;
     http->headers_ended = false;
     adit_client_start(http->client, http->path, request->timeout);
-}
-
-bool adit_http_busy(const adit_http *http)
-{
-    return http->done != NULL;
 }
 
 /* The first header is for a POST only. The last keeps libcurl from asking leave to send one. */

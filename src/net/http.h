@@ -47,11 +47,9 @@ adit_http *adit_http_open_another(const adit_http *first, adit_error *err);
 /* Abandons a request that is under way, without calling back. Accepts NULL. */
 void adit_http_close(adit_http *http);
 
-/* Only while the client is not busy. `done` is called exactly once, and never from inside. */
+/* Only while no request is under way. `done` is called exactly once, and never from inside. */
 void adit_http_send(adit_http *http, const adit_http_request *request, adit_http_done *done,
                     void *context);
-
-bool adit_http_busy(const adit_http *http);
 
 /* Whether a status says that the server is busy or failing, rather than that the request is bad. */
 bool adit_http_may_pass(int status);

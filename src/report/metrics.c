@@ -168,14 +168,14 @@ static void walk_readings(writer *w, const label *device, const adit_readings *r
             sample(w, THROTTLED, &(label){device, "reason", adit_throttle_name(bit)}, 1);
 }
 
-static void walk_tally(writer *w, const label *lane, const adit_tally *tally)
+static void walk_tally(writer *w, const label *miner, const adit_tally *tally)
 {
-    sample(w, HASHES, lane, (double)tally->hashes);
-    sample(w, RATE, lane, tally->rate);
-    sample(w, POOL_RATE, lane, tally->pool_rate);
-    sample(w, HARDWARE_ERRORS, lane, (double)tally->hardware_errors);
+    sample(w, HASHES, miner, (double)tally->hashes);
+    sample(w, RATE, miner, tally->rate);
+    sample(w, POOL_RATE, miner, tally->pool_rate);
+    sample(w, HARDWARE_ERRORS, miner, (double)tally->hardware_errors);
     for (adit_verdict v = 0; v < ADIT_VERDICTS; v++)
-        sample(w, SHARES, &(label){lane, "result", adit_verdict_name(v)}, (double)tally->shares[v]);
+        sample(w, SHARES, &(label){miner, "result", adit_verdict_name(v)}, (double)tally->shares[v]);
 }
 
 static void walk_device(writer *w, const adit_snapshot *snapshot, const adit_device_snapshot *dev)

@@ -51,7 +51,14 @@ endfunction()
 
 # Devices and algorithms. Needs nothing but the C library.
 adit_sources(core_sources base os log device sparse search coins/*/search)
+# A file of os/ that is named for a system is built only there.
+set(system_files_Linux "posix|linux")
+set(foreign ${core_sources})
+list(FILTER foreign INCLUDE REGEX "/src/os/(posix|linux|darwin|windows)[^/]*$")
+list(FILTER foreign EXCLUDE REGEX "/src/os/(${system_files_${CMAKE_SYSTEM_NAME}})[^/]*$")
+list(REMOVE_ITEM core_sources "" ${foreign})
 add_library(adit_core STATIC ${core_sources})
+target_include_directories(adit_core SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/khronos")
 target_include_directories(adit_core PUBLIC src include)
 target_compile_options(adit_core PRIVATE ${ADIT_WARNINGS})
 target_link_libraries(adit_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})

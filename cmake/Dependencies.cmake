@@ -22,3 +22,10 @@ else()
   pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.81)
   target_link_libraries(adit_dependencies INTERFACE PkgConfig::CURL ${DEPS_LINK_LIBRARIES})
 endif()
+
+# Khronos's headers suit every system, so a cross build borrows the host's, and nothing beside them.
+find_path(ADIT_OPENCL_HEADERS CL/cl.h PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH)
+if(NOT ADIT_OPENCL_HEADERS)
+  message(FATAL_ERROR "Khronos's OpenCL headers are missing; install opencl-c-headers")
+endif()
+file(COPY "${ADIT_OPENCL_HEADERS}/CL" DESTINATION "${PROJECT_BINARY_DIR}/khronos")

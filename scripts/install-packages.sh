@@ -28,6 +28,7 @@ list_group() {
         need libcurl4-openssl-dev library libcurl
         need libssl-dev library openssl
         need libjansson-dev library jansson
+        need opencl-c-headers compiles sh -c "${CC:-cc} -include CL/cl.h \"\$@\"" cc
         ;;
     demo)
         want ocl-icd-libopencl1 loadable libOpenCL.so.1
@@ -65,6 +66,8 @@ list_group() {
         need python3-flake8 module flake8
         need python3-mypy module mypy
         need shellcheck program shellcheck
+        need gcc-mingw-w64-x86-64-posix program x86_64-w64-mingw32-gcc-posix
+        need win-iconv-mingw-w64-dev test -e /usr/x86_64-w64-mingw32/include/iconv.h
         ;;
     fuzz)
         need clang program clang

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "os/dynlib.h"
-#include "sparse/locate.h"
+#include "os/host.h"
 #include "sparse/product.h"
 
 enum {
@@ -43,7 +43,7 @@ static bool load(adit_cublas *cublas, int cuda_major, adit_error *err)
 {
     for (int major = cuda_major; major >= OLDEST_CUDA; major--) {
         char file[32];
-        snprintf(file, sizeof file, "libcublas.so.%d", major);
+        snprintf(file, sizeof file, "%s%d%s", adit_host.cublas[0], major, adit_host.cublas[1]);
         if (adit_library_locate(&(adit_library_places){file, NULL, "cu*"}, try_file, cublas))
             return true;
     }

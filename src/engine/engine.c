@@ -8,10 +8,10 @@
 
 #include "engine/account.h"
 #include "engine/heat.h"
-#include "engine/notify.h"
 #include "engine/watchdog.h"
 #include "engine/worker.h"
 #include "os/clock.h"
+#include "os/notify.h"
 
 #define TICK_SECONDS 0.1
 #define STATUS_SECONDS 5.0
@@ -169,7 +169,7 @@ static adit_shared_state *create_shared_state(adit_log *log, const adit_device_l
 
 static bool start(adit_engine *engine, adit_error *err)
 {
-    const struct timeval period = {.tv_usec = (suseconds_t)(1e6 * TICK_SECONDS)};
+    const struct timeval period = adit_timeval(TICK_SECONDS);
     engine->bell = event_new(engine->loop, adit_shared_bell(engine->shared), EV_READ | EV_PERSIST,
                              on_bell, engine);
     engine->tick = event_new(engine->loop, -1, EV_PERSIST, on_tick, engine);

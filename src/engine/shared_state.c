@@ -1,22 +1,18 @@
 #include "engine/shared_state.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "base/assert.h"
 #include "engine/nonces.h"
 #include "os/clock.h"
+#include "os/process.h"
 #include "os/random.h"
+#include "os/sockets.h"
 
 enum {
     MAX_FINDINGS = 256,
-    STACK_BYTES = 8 << 20, /* OpenCL compilers run on the caller's stack */
 };
 
 typedef struct thread {
@@ -28,7 +24,7 @@ typedef struct thread {
 
 struct adit_shared_state {
     adit_setup setup;
-    int bell[2]; /* a pipe that holds one byte while there are findings */
+    evutil_socket_t bell[2]; /* holds one byte while there are findings */
     size_t thread_count;
     thread threads[2 * ADIT_MAX_DEVICES];
 
@@ -62,14 +58,6 @@ static void revise_and_unlock(adit_shared_state *shared)
     unlock(shared);
 }
 
-/* With the lock held. Returns false once the deadline, on adit_now()'s clock, has passed. */
-static bool wait_until(adit_shared_state *shared, double deadline)
-{
-    struct timespec until = {.tv_sec = (time_t)deadline};
-    until.tv_nsec = (long)((deadline - (double)until.tv_sec) * 1e9);
-    return pthread_cond_timedwait(&shared->revised, &shared->lock, &until) == 0;
-}
-
 adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
 {
     ADIT_ASSERT(setup->settings.coin_count <= ADIT_MAX_COINS &&
@@ -77,19 +65,16 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
     adit_shared_state *shared = adit_alloc(sizeof *shared, err);
     if (!shared)
         return NULL;
-    if (pipe(shared->bell) != 0) {
-        adit_error_set(err, ADIT_E_SYSTEM, "cannot make a pipe: %s", strerror(errno));
+    if (evutil_socketpair(ADIT_SOCKET_PAIR, SOCK_STREAM, 0, shared->bell) != 0) {
+        adit_error_set(err, ADIT_E_SYSTEM, "cannot make a pair of sockets: %s",
+                       evutil_socket_error_to_string(EVUTIL_SOCKET_ERROR()));
         free(shared);
         return NULL;
     }
-    fcntl(shared->bell[0], F_SETFD, FD_CLOEXEC);
-    fcntl(shared->bell[1], F_SETFD, FD_CLOEXEC);
+    evutil_make_socket_closeonexec(shared->bell[0]);
+    evutil_make_socket_closeonexec(shared->bell[1]);
 
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&shared->revised, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    adit_cond_init(&shared->revised);
     pthread_mutex_init(&shared->lock, NULL);
 
     shared->setup = *setup;
@@ -108,8 +93,8 @@ static void destroy(adit_shared_state *shared)
         adit_job_release(finding.solution.job);
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         adit_job_release(shared->work[i].job);
-    close(shared->bell[0]);
-    close(shared->bell[1]);
+    evutil_closesocket(shared->bell[0]);
+    evutil_closesocket(shared->bell[1]);
     pthread_cond_destroy(&shared->revised);
     pthread_mutex_destroy(&shared->lock);
     free(shared);
@@ -151,17 +136,6 @@ static void *run_thread(void *argument)
     return NULL;
 }
 
-/* All but a thread's own faults, for which drivers and sanitizers set handlers. */
-static sigset_t outside_signals(void)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    sigset_t signals;
-    sigfillset(&signals);
-    for (size_t i = 0; i < ADIT_COUNT(faults); i++)
-        sigdelset(&signals, faults[i]);
-    return signals;
-}
-
 bool adit_shared_spawn(adit_shared_state *shared, adit_thread_main *main, size_t device,
                        adit_error *err)
 {
@@ -169,18 +143,10 @@ bool adit_shared_spawn(adit_shared_state *shared, adit_thread_main *main, size_t
     thread *next = &shared->threads[shared->thread_count];
     *next = (thread){.shared = shared, .main = main, .device = device};
 
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    const sigset_t blocked = outside_signals();
-    sigset_t before;
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     lock(shared);
-    const int failure = pthread_create(&next->id, &attributes, run_thread, next);
+    const int failure = adit_thread_start(&next->id, run_thread, next);
     shared->running += failure == 0;
     unlock(shared);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
 
     if (failure)
         return adit_fail(err, ADIT_E_SYSTEM, "%s: cannot start a thread: %s",
@@ -263,7 +229,7 @@ void adit_shared_await(adit_shared_state *shared, const adit_orders *orders, dou
     const double deadline = adit_now() + seconds;
     lock(shared);
     if (shared->revision == orders->revision)
-        wait_until(shared, deadline);
+        adit_cond_wait_until(&shared->revised, &shared->lock, deadline);
     unlock(shared);
 }
 
@@ -271,7 +237,7 @@ bool adit_shared_rest(adit_shared_state *shared, double seconds)
 {
     const double deadline = adit_now() + seconds;
     lock(shared);
-    while (!shared->stopping && wait_until(shared, deadline))
+    while (!shared->stopping && adit_cond_wait_until(&shared->revised, &shared->lock, deadline))
         continue;
     const bool stopping = shared->stopping;
     unlock(shared);
@@ -287,7 +253,7 @@ uint32_t adit_shared_take_nonces(adit_shared_state *shared, uint64_t *first, siz
     return count;
 }
 
-int adit_shared_bell(const adit_shared_state *shared)
+evutil_socket_t adit_shared_bell(const adit_shared_state *shared)
 {
     return shared->bell[0];
 }
@@ -296,8 +262,9 @@ bool adit_shared_hand_over(adit_shared_state *shared, const adit_finding *findin
 {
     ADIT_ASSERT(finding->solution.job && finding->coin < shared->setup.settings.coin_count);
     lock(shared);
-    const bool taken = shared->finding_count == 0 ? write(shared->bell[1], "", 1) == 1
-                                                  : shared->finding_count < MAX_FINDINGS;
+    const bool taken = shared->finding_count == 0
+                           ? send((adit_socket)shared->bell[1], "", 1, 0) == 1
+                           : shared->finding_count < MAX_FINDINGS;
     if (taken) {
         shared->findings[(shared->oldest_finding + shared->finding_count++) % MAX_FINDINGS] =
             *finding;
@@ -311,8 +278,9 @@ bool adit_shared_next_finding(adit_shared_state *shared, adit_finding *finding)
 {
     char byte;
     lock(shared);
-    const bool found = shared->finding_count == 1 ? read(shared->bell[0], &byte, 1) == 1
-                                                  : shared->finding_count > 0;
+    const bool found = shared->finding_count == 1
+                           ? recv((adit_socket)shared->bell[0], &byte, 1, 0) == 1
+                           : shared->finding_count > 0;
     if (found) {
         *finding = shared->findings[shared->oldest_finding];
         shared->oldest_finding = (shared->oldest_finding + 1) % MAX_FINDINGS;

@@ -6,6 +6,8 @@
 #ifndef ADIT_ENGINE_SHARED_STATE_H
 #define ADIT_ENGINE_SHARED_STATE_H
 
+#include <event2/util.h>
+
 #include "engine/settings.h"
 
 typedef struct adit_shared_state adit_shared_state;
@@ -100,7 +102,7 @@ void adit_shared_stop(adit_shared_state *shared);
 void adit_shared_inspect(adit_shared_state *shared, adit_device_record *record, size_t device);
 
 /* A descriptor that is readable while there are findings. */
-int adit_shared_bell(const adit_shared_state *shared);
+evutil_socket_t adit_shared_bell(const adit_shared_state *shared);
 
 /* Takes the oldest finding, if there is one. The caller releases its job. */
 bool adit_shared_next_finding(adit_shared_state *shared, adit_finding *finding);

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "log/sink.h"
 #include "os/clock.h"
+#include "os/process.h"
 
 enum {
     MAX_TEXT = 2000
@@ -38,7 +38,8 @@ static const struct {
 static bool shows_colour(int fd)
 {
     const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
-    return isatty(fd) && !(no_color && *no_color) && !(term && strcmp(term, "dumb") == 0);
+    return adit_stream_is_terminal(fd) && !(no_color && *no_color) &&
+           !(term && strcmp(term, "dumb") == 0);
 }
 
 /* "2026-12-25 06:30:00 ", in local time. */

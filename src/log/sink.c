@@ -1,18 +1,15 @@
 #include "log/sink.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "os/clock.h"
+#include "os/files.h"
+#include "os/process.h"
 
 enum {
     QUEUE_SIZE = 128 << 10,
@@ -44,64 +41,21 @@ struct adit_log_sink {
     char path[]; /* "" for the console */
 };
 
-/* The log holds the login. A file that an earlier run or a rotation left open to others is closed
- * to them, and one that has to stay open to everyone is not used. */
-static bool make_private(int fd)
-{
-    struct stat about;
-    if (fstat(fd, &about) != 0)
-        return false;
-    return !S_ISREG(about.st_mode) || !(about.st_mode & (S_IRWXG | S_IRWXO)) ||
-           fchmod(fd, about.st_mode & S_IRWXU) == 0 || !(about.st_mode & S_IROTH);
-}
-
-/* Without O_NONBLOCK, opening a named pipe would wait for its reader. */
-static int open_for_append(const char *path)
-{
-    const int fd =
-        open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
-    if (fd < 0 || make_private(fd))
-        return fd;
-    close(fd);
-    errno = EPERM;
-    return -1;
-}
-
-/* Moves to the file that now has the name. Until there can be one, the old file serves, unless it
- * is deleted. After a failure the name is opened afresh, since a disk that has come back does not
- * honour the old descriptor. Sets errno if there is no file to write to. */
+/* After a failure the name is opened afresh, since a disk that has come back does not honour the
+ * old descriptor. */
 static bool follow_name(adit_log_sink *sink)
 {
-    struct stat named, held;
-    const bool usable = !sink->failing && fstat(sink->fd, &held) == 0 && held.st_nlink > 0;
-    if (usable && stat(sink->path, &named) == 0 && named.st_dev == held.st_dev &&
-        named.st_ino == held.st_ino)
-        return true;
-    const int fd = open_for_append(sink->path);
-    if (fd < 0)
-        return usable;
-    if (sink->fd >= 0)
-        close(sink->fd);
-    sink->fd = fd;
-    sink->mid_line = sink->mid_line && lseek(fd, 0, SEEK_END) != 0;
+    if (!adit_append_follow(&sink->fd, sink->path, sink->failing))
+        return false;
+    sink->mid_line = sink->mid_line && !adit_append_is_empty(sink->fd);
     return true;
 }
 
-/* Returns how much was written; errno says why if that is not all. */
 static size_t write_all(adit_log_sink *sink, const char *text, size_t size)
 {
-    size_t done = 0;
-    while (done < size) {
-        const ssize_t written = write(sink->fd, text + done, size - done);
-        if (written > 0) {
-            done += (size_t)written;
-            sink->mid_line = text[done - 1] != '\n';
-        } else if (written < 0 && errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = sink->fd, .events = POLLOUT}, 1, -1);
-        } else if (written == 0 || errno != EINTR) {
-            break;
-        }
-    }
+    const size_t done = adit_stream_write(sink->fd, text, size);
+    if (done > 0)
+        sink->mid_line = text[done - 1] != '\n';
     return done;
 }
 
@@ -150,8 +104,8 @@ static void note_result(adit_log_sink *sink, int failure)
 
 static void destroy(adit_log_sink *sink)
 {
-    if (*sink->path && sink->fd >= 0)
-        close(sink->fd);
+    if (*sink->path)
+        adit_append_close(sink->fd);
     pthread_cond_destroy(&sink->wake);
     pthread_mutex_destroy(&sink->lock);
     free(sink);
@@ -184,17 +138,13 @@ static void *write_lines(void *argument)
     return NULL;
 }
 
-/* The thread blocks every signal, so that a closed pipe or a file size limit only fails a write. */
+/* The thread takes no signal, so that a closed pipe or a file size limit only fails a write. */
 static adit_log_sink *start(adit_log_sink *sink, adit_error *err)
 {
     sink->filling = &sink->batches[0];
     pthread_mutex_init(&sink->lock, NULL);
     pthread_cond_init(&sink->wake, NULL);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(&sink->thread, NULL, write_lines, sink);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    const int failure = adit_thread_start(&sink->thread, write_lines, sink);
     if (!failure)
         return sink;
     destroy(sink);
@@ -221,8 +171,9 @@ adit_log_sink *adit_log_sink_file(const char *path, adit_log_complaint *complain
     memcpy(sink->path, path, size);
     sink->complain = complain;
     sink->context = context;
-    sink->fd = open_for_append(path);
-    if (sink->fd >= 0 || (errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG))
+    sink->fd = -1;
+    if (adit_append_follow(&sink->fd, path, true) ||
+        (errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG))
         return start(sink, err);
     adit_error_set(err, ADIT_E_INPUT, "cannot open the log file %s: %s; give the name of a file",
                    path, strerror(errno));
@@ -250,7 +201,7 @@ static bool is_merely_late(const adit_log_sink *sink)
 {
     if (!sink->writing)
         return true;
-    return !*sink->path && poll(&(struct pollfd){.fd = sink->fd, .events = POLLOUT}, 1, 0) > 0;
+    return !*sink->path && adit_stream_is_ready(sink->fd, 0);
 }
 
 void adit_log_sink_drain(adit_log_sink *sink, double deadline)

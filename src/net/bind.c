@@ -1,14 +1,8 @@
 #include "net/bind.h"
 
-#include <arpa/inet.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
-
-#include <event2/util.h>
 
 enum {
     BACKLOG = 128
@@ -16,19 +10,18 @@ enum {
 
 static bool parse_host(adit_address *address, const char *text, size_t length, uint16_t port)
 {
-    const bool v6 = length >= 2 && text[0] == '[' && text[length - 1] == ']';
-    char host[INET6_ADDRSTRLEN];
-    if (length >= sizeof host)
+    char host[64];
+    if ((size_t)snprintf(host, sizeof host, "%.*s", (int)length, text) >= sizeof host)
         return false;
-    snprintf(host, sizeof host, "%.*s", (int)length - 2 * v6, text + v6);
+    const bool local = length == 0 || evutil_ascii_strcasecmp(host, "localhost") == 0;
+    if (evutil_parse_sockaddr_port(local ? "127.0.0.1" : host, &address->any,
+                                   &(int){sizeof *address}) != 0)
+        return false;
 
-    if (v6) {
-        address->v6 = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons(port)};
-        return inet_pton(AF_INET6, host, &address->v6.sin6_addr) == 1;
-    }
-    const bool local = length == 0 || strcasecmp(host, "localhost") == 0;
-    address->v4 = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port)};
-    return inet_pton(AF_INET, local ? "127.0.0.1" : host, &address->v4.sin_addr) == 1;
+    /* libevent takes no port 0, so it is shown no port at all. */
+    const bool v6 = address->any.sa_family == AF_INET6;
+    *(v6 ? &address->v6.sin6_port : &address->v4.sin_port) = htons(port);
+    return v6 ? host[length - 1] == ']' : !strchr(host, ':');
 }
 
 bool adit_address_parse(adit_address *address, const char *flag, const char *text, adit_error *err)
@@ -62,30 +55,34 @@ char *adit_address_text(char *text, size_t size, const adit_address *address)
     char host[INET6_ADDRSTRLEN];
     if (address->any.sa_family == AF_INET6)
         snprintf(text, size, "[%s]:%u",
-                 inet_ntop(AF_INET6, &address->v6.sin6_addr, host, sizeof host),
+                 evutil_inet_ntop(AF_INET6, &address->v6.sin6_addr, host, sizeof host),
                  ntohs(address->v6.sin6_port));
     else
-        snprintf(text, size, "%s:%u", inet_ntop(AF_INET, &address->v4.sin_addr, host, sizeof host),
+        snprintf(text, size, "%s:%u",
+                 evutil_inet_ntop(AF_INET, &address->v4.sin_addr, host, sizeof host),
                  ntohs(address->v4.sin_port));
     return text;
 }
 
-int adit_address_listen(adit_address *address, const char *flag, adit_error *err)
+evutil_socket_t adit_address_listen(adit_address *address, const char *flag, adit_error *err)
 {
     socklen_t size = address->any.sa_family == AF_INET6 ? sizeof address->v6 : sizeof address->v4;
-    const int fd = socket(address->any.sa_family, SOCK_STREAM, 0);
+    const adit_socket raw = socket(address->any.sa_family, SOCK_STREAM, 0);
+    const evutil_socket_t fd = (evutil_socket_t)raw;
     if (fd >= 0 && evutil_make_socket_nonblocking(fd) == 0 &&
         evutil_make_socket_closeonexec(fd) == 0 && evutil_make_listen_socket_reuseable(fd) == 0 &&
-        bind(fd, &address->any, size) == 0 && listen(fd, BACKLOG) == 0 &&
-        getsockname(fd, &address->any, &size) == 0)
+        bind(raw, &address->any, size) == 0 && listen(raw, BACKLOG) == 0 &&
+        getsockname(raw, &address->any, &size) == 0)
         return fd;
 
-    const int cause = errno;
+    const int cause = EVUTIL_SOCKET_ERROR();
     char text[64];
-    adit_error_set(err, ADIT_E_SYSTEM, "adit cannot listen on %s: %s; give %s another %s",
-                   adit_address_text(text, sizeof text, address), strerror(cause), flag,
-                   cause == EADDRINUSE || cause == EACCES ? "port" : "address");
+    adit_error_set(
+        err, ADIT_E_SYSTEM, "adit cannot listen on %s: %s; give %s another %s",
+        adit_address_text(text, sizeof text, address), evutil_socket_error_to_string(cause), flag,
+        cause == ADIT_SOCKET_ERROR(EADDRINUSE) || cause == ADIT_SOCKET_ERROR(EACCES) ? "port"
+                                                                                     : "address");
     if (fd >= 0)
-        close(fd);
+        evutil_closesocket(fd);
     return -1;
 }

@@ -2,9 +2,10 @@
 #ifndef ADIT_NET_BIND_H
 #define ADIT_NET_BIND_H
 
-#include <netinet/in.h>
+#include <event2/util.h>
 
 #include "base/error.h"
+#include "os/sockets.h"
 
 typedef union adit_address {
     struct sockaddr any;
@@ -21,6 +22,6 @@ bool adit_address_is_loopback(const adit_address *address);
 char *adit_address_text(char *text, size_t size, const adit_address *address);
 
 /* A listening, non-blocking socket, or -1. A port of 0 is replaced by the one that was bound. */
-int adit_address_listen(adit_address *address, const char *flag, adit_error *err);
+evutil_socket_t adit_address_listen(adit_address *address, const char *flag, adit_error *err);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
@@ -130,14 +129,14 @@ static void on_request(struct evhttp_request *request, void *context)
     server->handler(request, server->context);
 }
 
-static bool start(adit_server *server, struct event_base *loop, int listener)
+static bool start(adit_server *server, struct event_base *loop, evutil_socket_t listener)
 {
     static const struct timeval period = {.tv_usec = 250000};
     server->http = evhttp_new(loop);
     struct evhttp_bound_socket *bound =
         server->http ? evhttp_accept_socket_with_handle(server->http, listener) : NULL;
     if (!bound) {
-        close(listener);
+        evutil_closesocket(listener);
         return false;
     }
     server->listener = evhttp_bound_socket_get_listener(bound);
@@ -151,13 +150,13 @@ static bool start(adit_server *server, struct event_base *loop, int listener)
     return server->sweeper && event_add(server->sweeper, &period) == 0;
 }
 
-adit_server *adit_server_open(struct event_base *loop, int listener,
+adit_server *adit_server_open(struct event_base *loop, evutil_socket_t listener,
                               const adit_server_limits *limits, adit_request_handler *handler,
                               void *context, adit_error *err)
 {
     adit_server *server = adit_alloc(sizeof *server + limits->connections * sizeof(visitor), err);
     if (!server) {
-        close(listener);
+        evutil_closesocket(listener);
         return NULL;
     }
     server->limits = *limits;

@@ -24,7 +24,7 @@ typedef struct adit_server adit_server;
 typedef void adit_request_handler(struct evhttp_request *request, void *context);
 
 /* Takes over a listening, non-blocking socket, even on failure. */
-adit_server *adit_server_open(struct event_base *loop, int listener,
+adit_server *adit_server_open(struct event_base *loop, evutil_socket_t listener,
                               const adit_server_limits *limits, adit_request_handler *handler,
                               void *context, adit_error *err);
 

@@ -1,13 +1,12 @@
 #include "net/stream.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <stdlib.h>
 
 #include <event2/buffer.h>
 #include <event2/event.h>
 
 #include "net/client.h"
+#include "os/sockets.h"
 
 enum {
     PIECE = 64 << 10 /* bytes each way, in one turn of the loop */
@@ -94,15 +93,6 @@ static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *ch
     await_room(context);
 }
 
-/* With the keep-alives, a peer that has vanished is noticed within about 45 s. */
-static void limit_silence(curl_socket_t fd)
-{
-#ifdef TCP_USER_TIMEOUT
-    setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){45000}, sizeof(int));
-#endif
-    (void)fd;
-}
-
 static bool configure(void *context, CURL *easy)
 {
     (void)context;
@@ -116,7 +106,8 @@ static void begin(adit_stream *stream, CURL *easy)
 {
     curl_socket_t fd = CURL_SOCKET_BAD;
     curl_easy_getinfo(easy, CURLINFO_ACTIVESOCKET, &fd);
-    limit_silence(fd);
+    /* With the keep-alives, a peer that has vanished is noticed within about 45 s. */
+    adit_socket_limit_silence(fd, 45000);
     event_assign(stream->readable, stream->loop, fd, EV_READ, on_readable, stream);
     event_assign(stream->writable, stream->loop, fd, EV_WRITE, on_writable, stream);
     stream->easy = easy;

@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include "base/hex.h"
+#include "os/files.h"
+#include "os/host.h"
 
 enum {
     DIGEST_SIZE = 32
@@ -39,7 +40,7 @@ static bool parse_fingerprint(uint8_t pin[DIGEST_SIZE], const char *text, adit_e
 
 static bool trust_file(X509_STORE *store, const char *path, adit_error *err)
 {
-    if (access(path, R_OK) != 0)
+    if (!adit_file_is_readable(path))
         return adit_fail(err, ADIT_E_INPUT, "--tls-ca: cannot read %s: %s", path, strerror(errno));
     if (!X509_STORE_load_locations(store, path, NULL))
         return adit_fail(err, ADIT_E_INPUT,
@@ -55,19 +56,12 @@ static bool trust_file(X509_STORE *store, const char *path, adit_error *err)
  * others too. */
 static void trust_system(X509_STORE *store)
 {
-    static const char *const bundles[] = {
-        "/etc/ssl/certs/ca-certificates.crt", /* Debian, Ubuntu, HiveOS, Arch, Gentoo */
-        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora, RHEL */
-        "/etc/pki/tls/certs/ca-bundle.crt",                  /* older RHEL */
-        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
-        "/etc/ssl/cert.pem",                                 /* Alpine, macOS, BSD */
-    };
     X509_STORE_set_default_paths(store);
     if (getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
-        access(X509_get_default_cert_file(), R_OK) == 0)
+        adit_file_is_readable(X509_get_default_cert_file()))
         return;
-    for (size_t i = 0; i < ADIT_COUNT(bundles); i++) {
-        if (X509_STORE_load_locations(store, bundles[i], NULL))
+    for (size_t i = 0; adit_host.authorities[i]; i++) {
+        if (X509_STORE_load_locations(store, adit_host.authorities[i], NULL))
             return;
     }
 }

@@ -1,7 +1,5 @@
 #include "os/clock.h"
 
-#include <time.h>
-
 double adit_now(void)
 {
     struct timespec now;
@@ -18,9 +16,7 @@ uint64_t adit_unix_ms(void)
 
 void adit_sleep(double seconds)
 {
-    if (seconds <= 0)
-        return;
-    struct timespec span = {.tv_sec = (time_t)seconds};
-    span.tv_nsec = (long)((seconds - (double)span.tv_sec) * 1e9);
-    nanosleep(&span, NULL);
+    const struct timespec span = adit_timespec(seconds);
+    if (seconds > 0)
+        nanosleep(&span, NULL);
 }

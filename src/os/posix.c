@@ -1,12 +1,16 @@
-/* What Linux and macOS share of os/process.h. */
+/* What Linux and macOS share of process.h and host.h. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "os/host.h"
 #include "os/process.h"
 
 void adit_process_start(void)
@@ -19,6 +23,26 @@ void adit_process_start(void)
 bool adit_stream_is_ready(int fd, int milliseconds)
 {
     return poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, milliseconds) != 0;
+}
+
+bool adit_stream_is_terminal(int fd)
+{
+    return isatty(fd);
+}
+
+size_t adit_stream_write(int fd, const char *text, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        const ssize_t written = write(fd, text + done, size - done);
+        if (written > 0)
+            done += (size_t)written;
+        else if (written < 0 && errno == EAGAIN)
+            adit_stream_is_ready(fd, -1);
+        else if (written == 0 || errno != EINTR)
+            break;
+    }
+    return done;
 }
 
 /* On a terminal, SIGHUP means that it has closed. Under nohup it is ignored already, and a service
@@ -114,8 +138,42 @@ int adit_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
     sigset_t all, before;
     sigfillset(&all);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE,
+                                 SIGILL}; /* drivers and sanitizers handle them */
+    for (size_t i = 0; i < ADIT_COUNT(faults); i++)
+        sigdelset(&all, faults[i]);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 8 * ADIT_MIB);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int failure = pthread_create(thread, NULL, run, argument);
+    const int failure = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
+}
+
+void adit_host_kernel(char *name, char *architecture, size_t size)
+{
+    struct utsname host = {0};
+    *name = '\0';
+    if (uname(&host) == 0)
+        snprintf(name, size, "%s %s", host.sysname, host.release);
+    snprintf(architecture, size, "%s", host.machine);
+}
+
+void *adit_host_allocate(size_t size)
+{
+    void *memory = NULL;
+    if (posix_memalign(&memory, size >= ADIT_HUGE_PAGE ? ADIT_HUGE_PAGE : 64, size) != 0)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    if (size >= ADIT_HUGE_PAGE)
+        madvise(memory, size, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+void adit_host_release(void *memory)
+{
+    free(memory);
 }

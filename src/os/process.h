@@ -14,6 +14,11 @@ void adit_process_start(void);
 /* Whether a write to `fd` would begin, or fail, within that time; a negative one is for ever. */
 bool adit_stream_is_ready(int fd, int milliseconds);
 
+bool adit_stream_is_terminal(int fd); /* and one that understands escape codes */
+
+/* Waits until all is written, or a write fails and sets errno. Returns how much was. */
+size_t adit_stream_write(int fd, const char *text, size_t size);
+
 /* From here on SIGINT and SIGTERM end the process at once, with success, until the event loop takes
  * them over. So does the terminal's closing, whose signal this returns; 0 if that stops nothing. */
 int adit_signals_leave_at_once(void);
@@ -25,7 +30,8 @@ void adit_signals_ignore_pipes(void);
  * starts threads. The flag lasts as long as the process, as the thread of a hung device may. */
 const atomic_bool *adit_signals_watch(adit_error *err);
 
-/* pthread_create(), for a thread that takes no signal. */
+/* pthread_create(), for a thread that takes no signal but its own faults, and has the 8 MiB of
+ * stack that an OpenCL compiler may need. */
 int adit_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* A copy of this process that fills in a result. It takes no signal, and ends when we do. */

@@ -213,7 +213,7 @@ static bool start(adit_api_server *api, struct event_base *loop, adit_address *a
     api->sampler = event_new(loop, -1, EV_PERSIST, on_sampler, api);
     if (!api->sampler || event_add(api->sampler, &period) != 0)
         return adit_fail(err, ADIT_E_SYSTEM, "cannot add the API to the event loop");
-    const int listener = adit_address_listen(address, "--api", err);
+    const evutil_socket_t listener = adit_address_listen(address, "--api", err);
     api->server =
         listener < 0 ? NULL : adit_server_open(loop, listener, &limits, on_request, api, err);
     return api->server;

@@ -1,24 +1,13 @@
-#define _GNU_SOURCE /* dladdr */
 #include "sparse/cusparselt.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "os/dynlib.h"
-#include "sparse/locate.h"
+#include "os/host.h"
 
 typedef int property_function(int which, int *value);
-
-/* The file that the loader chose for `path`, which may be a bare name. */
-static const char *file_of(property_function *function, const char *path)
-{
-    void *address;
-    memcpy(&address, &function, sizeof address);
-    Dl_info info;
-    return dladdr(address, &info) && info.dli_fname ? info.dli_fname : path;
-}
 
 /* The name is the same in every release, so the version is asked before anything else is used. */
 static bool load_file(adit_lt *lt, bool *present, const char *path, adit_error *err)
@@ -30,7 +19,7 @@ static bool load_file(adit_lt *lt, bool *present, const char *path, adit_error *
         return false;
 
     int major = 0, minor = 0, patch = 0;
-    path = file_of(property, path);
+    path = adit_dynlib_file((void (*)(void))property, path);
     if (property(0, &major) != 0 || property(1, &minor) != 0 || property(2, &patch) != 0)
         return adit_fail(err, ADIT_E_UNAVAILABLE, "%s does not tell its version", path);
     if (major == 0 && (minor < 6 || (minor == 6 && patch < 3)))
@@ -78,9 +67,9 @@ bool adit_lt_load(adit_lt *lt, const char *path, int cuda_major, adit_error *err
     char system[48];
     snprintf(system, sizeof system, "lib*/*/libcusparseLt/1[2-%d]",
              cuda_major < 19 ? cuda_major % 10 : 9);
-    const adit_library_places places = {"libcusparseLt.so.0", system, "cusparselt"};
+    const adit_library_places places = {adit_host.cusparselt[0], system, "cusparselt"};
     attempt a = {.lt = lt};
-    if (adit_library_locate(&places, try_file, &a) || try_file(&a, "libcusparseLt.so"))
+    if (adit_library_locate(&places, try_file, &a) || try_file(&a, adit_host.cusparselt[1]))
         return true;
     return adit_fail(err, ADIT_E_UNAVAILABLE,
                      "%s; get it with `pip install nvidia-cusparselt-cu%d` or from "

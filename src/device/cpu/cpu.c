@@ -3,16 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "device/backend.h"
 #include "device/cpu/simd.h"
 #include "device/cpu/team.h"
 #include "os/clock.h"
 #include "os/host.h"
-
-#define HUGE_PAGE (2 * ADIT_MIB)
 
 extern const adit_backend adit_cpu_backend;
 
@@ -67,31 +63,23 @@ static uint64_t free_memory(adit_device *dev)
     return adit_host_free_memory() / 4 * 3;
 }
 
-/* A buffer's handle is the address of its contents. Large ones ask for huge pages, without which
- * nearly every random read misses the TLB. */
+/* A buffer's handle is the address of its contents. */
 static adit_buffer *create_buffer(adit_device *dev, uint64_t size, adit_placement placement,
                                   adit_error *err)
 {
     (void)placement;
-    const bool large = size >= HUGE_PAGE;
-    void *memory = NULL;
-    if ((large && size > free_memory(dev)) ||
-        posix_memalign(&memory, large ? HUGE_PAGE : 64, size) != 0) {
+    void *memory =
+        size < ADIT_HUGE_PAGE || size <= free_memory(dev) ? adit_host_allocate(size) : NULL;
+    if (!memory)
         adit_error_set(err, ADIT_E_MEMORY, "the host has no %" PRIu64 " MiB to spare",
                        adit_div_up(size, ADIT_MIB));
-        return NULL;
-    }
-#ifdef MADV_HUGEPAGE
-    if (large)
-        madvise(memory, size, MADV_HUGEPAGE);
-#endif
     return memory;
 }
 
 static void release_buffer(adit_device *dev, adit_buffer *buffer)
 {
     (void)dev;
-    free(buffer);
+    adit_host_release(buffer);
 }
 
 static void *map(adit_device *dev, adit_buffer *buffer, adit_error *err)

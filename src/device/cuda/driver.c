@@ -1,6 +1,7 @@
 #include "device/cuda/driver.h"
 
 #include "os/dynlib.h"
+#include "os/host.h"
 
 _Static_assert(sizeof(adit_cuda_resource) == 144, "the size of CUDA_RESOURCE_DESC");
 _Static_assert(sizeof(adit_cuda_sampling) == 104, "the size of CUDA_TEXTURE_DESC");
@@ -16,7 +17,7 @@ bool adit_cuda_driver_load(adit_cuda_driver *cu, adit_error *err)
 #define SYMBOL(member, symbol, ...) {#symbol, offsetof(adit_cuda_driver, member), false},
     static const adit_symbol symbols[] = {ADIT_CUDA_FUNCTIONS(SYMBOL)};
 #undef SYMBOL
-    if (!adit_dynlib_load(cu, "libcuda.so.1", symbols, ADIT_COUNT(symbols), err))
+    if (!adit_dynlib_load(cu, adit_host.cuda, symbols, ADIT_COUNT(symbols), err))
         return adit_fail(err, ADIT_E_UNAVAILABLE, "no usable NVIDIA driver is installed (%s)",
                          err->message);
     const int status = cu->init(0);

@@ -1,47 +1,26 @@
 #include "device/opencl/api.h"
 
 #include "os/dynlib.h"
+#include "os/host.h"
 
-#ifdef __APPLE__
-#define LOADER "/System/Library/Frameworks/OpenCL.framework/OpenCL"
-#else
-#define LOADER "libOpenCL.so.1"
-#endif
+#define SYMBOL(member) {"cl" #member, offsetof(adit_opencl_api, member), false},
 
-/* clang-format off */
-#define SYMBOL(member) {"cl" #member, offsetof(adit_opencl_api, member), false}
-
-static const adit_symbol symbols[] = {
-    SYMBOL(GetPlatformIDs), SYMBOL(GetDeviceIDs), SYMBOL(GetExtensionFunctionAddressForPlatform),
-    SYMBOL(GetPlatformInfo), SYMBOL(GetDeviceInfo), SYMBOL(GetProgramInfo), SYMBOL(GetEventInfo),
-    SYMBOL(GetEventProfilingInfo), SYMBOL(GetProgramBuildInfo), SYMBOL(GetKernelWorkGroupInfo),
-    SYMBOL(CreateContext), SYMBOL(CreateCommandQueue), SYMBOL(CreateBuffer),
-    SYMBOL(CreateProgramWithSource), SYMBOL(CreateProgramWithBinary), SYMBOL(BuildProgram),
-    SYMBOL(CreateKernel), SYMBOL(SetKernelArg),
-    SYMBOL(EnqueueNDRangeKernel), SYMBOL(EnqueueFillBuffer), SYMBOL(EnqueueWriteBuffer),
-    SYMBOL(EnqueueReadBuffer), SYMBOL(EnqueueMapBuffer), SYMBOL(EnqueueUnmapMemObject),
-    SYMBOL(Flush), SYMBOL(Finish), SYMBOL(RetainEvent), SYMBOL(ReleaseEvent),
-    SYMBOL(ReleaseKernel), SYMBOL(ReleaseProgram), SYMBOL(ReleaseMemObject),
-    SYMBOL(ReleaseCommandQueue), SYMBOL(ReleaseContext),
-};
-/* clang-format on */
-
-_Static_assert(ADIT_COUNT(symbols) == sizeof(adit_opencl_api) / sizeof(void *),
-               "every function is loaded");
+static const adit_symbol symbols[] = {SYMBOL(GetPlatformInfo) SYMBOL(GetDeviceInfo)
+                                          SYMBOL(GetProgramInfo) ADIT_OPENCL_FUNCTIONS(SYMBOL)};
 
 bool adit_opencl_load(adit_opencl_api *cl, adit_error *err)
 {
-    return adit_dynlib_load(cl, LOADER, symbols, ADIT_COUNT(symbols), err) ||
+    return adit_dynlib_load(cl, adit_host.opencl, symbols, ADIT_COUNT(symbols), err) ||
            adit_fail(err, ADIT_E_UNAVAILABLE,
                      "the OpenCL loader is missing (%s); install ocl-icd-libopencl1 and the "
                      "card's OpenCL driver",
                      err->message);
 }
 
-static const char *meaning_of(cl_status status)
+static const char *meaning_of(cl_int status)
 {
     switch (status) {
-    case -2:
+    case CL_DEVICE_NOT_AVAILABLE:
         return "the device is not available";
     case CL_COMPILER_NOT_AVAILABLE:
         return "the driver has no compiler";
@@ -51,19 +30,19 @@ static const char *meaning_of(cl_status status)
         return "the device is out of resources, or a kernel faulted";
     case CL_OUT_OF_HOST_MEMORY:
         return "the driver is out of host memory";
-    case -14:
+    case CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
         return "earlier work failed";
-    case -36:
+    case CL_INVALID_COMMAND_QUEUE:
         return "the queue was lost, as after a fault or a reset of the card";
     case CL_INVALID_KERNEL_NAME:
         return "the program has no such kernel";
-    case -49:
-    case -50:
-    case -51:
-    case -52:
+    case CL_INVALID_ARG_INDEX:
+    case CL_INVALID_ARG_VALUE:
+    case CL_INVALID_ARG_SIZE:
+    case CL_INVALID_KERNEL_ARGS:
         return "the arguments do not match the kernel";
-    case -54:
-    case -55:
+    case CL_INVALID_WORK_GROUP_SIZE:
+    case CL_INVALID_WORK_ITEM_SIZE:
         return "the device does not take this group size";
     case -9999:
         return "a kernel touched memory that is not its own";
@@ -72,7 +51,7 @@ static const char *meaning_of(cl_status status)
     }
 }
 
-bool adit_opencl_check(cl_status status, const char *action, adit_error *err)
+bool adit_opencl_check(cl_int status, const char *action, adit_error *err)
 {
     return status == CL_SUCCESS || adit_fail(err, ADIT_E_DEVICE, "cannot %s: %s (OpenCL error %d)",
                                              action, meaning_of(status), (int)status);

@@ -1,11 +1,12 @@
 /* The OpenCL back end: its devices and their memory. */
-#include "device/opencl/opencl.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "device/discovery.h"
+#include "device/opencl/program.h"
+#include "device/opencl/queue.h"
 #include "os/host.h"
 #include "os/process.h"
 
@@ -97,7 +98,7 @@ static void close_device(adit_device *dev)
 static bool create_context(adit_opencl_device *ocl, adit_error *err)
 {
     const intptr_t properties[] = {CL_CONTEXT_PLATFORM, (intptr_t)ocl->id.platform, 0};
-    cl_status status;
+    cl_int status;
     ocl->context = ocl->cl.CreateContext(properties, 1, &ocl->id.device, NULL, NULL, &status);
     return adit_opencl_check(status, "open the device", err);
 }
@@ -138,7 +139,7 @@ static uint64_t free_memory(adit_device *dev)
     return adit_min(ocl->budget - ocl->held, reported_free_memory(ocl));
 }
 
-static cl_queue service_queue(const adit_opencl_device *ocl)
+static cl_command_queue service_queue(const adit_opencl_device *ocl)
 {
     return ((const adit_opencl_queue *)ocl->service)->handle;
 }
@@ -146,28 +147,28 @@ static cl_queue service_queue(const adit_opencl_device *ocl)
 /* NVIDIA takes CL_MEM_ALLOC_HOST_PTR to mean a copy on each side, and has its own call for memory
  * that stays on the host. */
 static cl_mem allocate(const adit_opencl_device *ocl, uint64_t size, adit_placement placement,
-                       cl_status *status)
+                       cl_int *status)
 {
     const adit_opencl_api *cl = &ocl->cl;
     if (placement == ADIT_ON_DEVICE)
         return cl->CreateBuffer(ocl->context, CL_MEM_READ_WRITE, size, NULL, status);
-    cl_create_buffer_nv *create =
+    nv_create_buffer *create =
         has_extension(ocl, "cl_nv_create_buffer")
             ? cl->GetExtensionFunctionAddressForPlatform(ocl->id.platform, "clCreateBufferNV")
             : NULL;
     if (create)
-        return create(ocl->context, CL_MEM_READ_WRITE, CL_MEM_LOCATION_HOST_NV, size, NULL, status);
+        return create(ocl->context, CL_MEM_READ_WRITE, NV_MEM_LOCATION_HOST, size, NULL, status);
     return cl->CreateBuffer(ocl->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL,
                             status);
 }
 
 /* Drivers put off finding room for a buffer until its first use, so use it. */
-static cl_status commit(const adit_opencl_device *ocl, cl_mem memory, uint64_t size)
+static cl_int commit(const adit_opencl_device *ocl, cl_mem memory, uint64_t size)
 {
     static const uint8_t zero = 0;
     cl_event event;
-    const cl_status status = ocl->cl.EnqueueWriteBuffer(service_queue(ocl), memory, false, size - 1,
-                                                        1, &zero, 0, NULL, &event);
+    const cl_int status = ocl->cl.EnqueueWriteBuffer(service_queue(ocl), memory, false, size - 1, 1,
+                                                     &zero, 0, NULL, &event);
     return adit_opencl_complete(&ocl->cl, service_queue(ocl), status, &event);
 }
 
@@ -189,7 +190,7 @@ static bool check_room(adit_device *dev, uint64_t size, adit_placement placement
                      adit_div_up(size, ADIT_MIB), room / ADIT_MIB);
 }
 
-static bool check_allocation(cl_status status, uint64_t size, adit_error *err)
+static bool check_allocation(cl_int status, uint64_t size, adit_error *err)
 {
     if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
         status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE)
@@ -222,7 +223,7 @@ static adit_buffer *create_buffer(adit_device *dev, uint64_t size, adit_placemen
     if (!buffer)
         return NULL;
 
-    cl_status status;
+    cl_int status;
     *buffer = (adit_opencl_buffer){allocate(ocl, size, placement, &status), size, placement, NULL};
     if (placement == ADIT_ON_DEVICE)
         ocl->held += size;
@@ -241,10 +242,10 @@ static void *map(adit_device *dev, adit_buffer *handle, adit_error *err)
     if (buffer->mapping)
         return buffer->mapping;
     cl_event event;
-    cl_status status;
-    void *mapping =
-        ocl->cl.EnqueueMapBuffer(service_queue(ocl), buffer->memory, false, CL_MAP_READ_WRITE, 0,
-                                 buffer->size, 0, NULL, &event, &status);
+    cl_int status;
+    void *mapping = ocl->cl.EnqueueMapBuffer(service_queue(ocl), buffer->memory, false,
+                                             CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL,
+                                             &event, &status);
     status = adit_opencl_complete(&ocl->cl, service_queue(ocl), status, &event);
     buffer->mapping = adit_opencl_check(status, "map a buffer", err) ? mapping : NULL;
     return buffer->mapping;
@@ -257,8 +258,8 @@ static bool unmap(adit_device *dev, adit_buffer *handle, adit_error *err)
     if (!buffer->mapping)
         return true;
     cl_event event;
-    cl_status status = ocl->cl.EnqueueUnmapMemObject(service_queue(ocl), buffer->memory,
-                                                     buffer->mapping, 0, NULL, &event);
+    cl_int status = ocl->cl.EnqueueUnmapMemObject(service_queue(ocl), buffer->memory,
+                                                  buffer->mapping, 0, NULL, &event);
     buffer->mapping = NULL;
     status = adit_opencl_complete(&ocl->cl, service_queue(ocl), status, &event);
     return adit_opencl_check(status, "unmap a buffer", err);

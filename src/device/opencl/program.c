@@ -1,5 +1,5 @@
 /* Builds programs from source, or takes them from the cache. */
-#include "device/opencl/opencl.h"
+#include "device/opencl/program.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -59,9 +59,10 @@ static bool build_from_cache(const adit_opencl_device *ocl, opencl_program *prog
     if (!program->output)
         return false;
     adit_blob binary = facts_of(program).binary;
-    cl_status status;
-    program->handle = cl->CreateProgramWithBinary(ocl->context, 1, &ocl->id.device, &binary.size,
-                                                  &binary.data, NULL, &status);
+    cl_int status;
+    program->handle =
+        cl->CreateProgramWithBinary(ocl->context, 1, &ocl->id.device, &binary.size,
+                                    (const unsigned char **)&binary.data, NULL, &status);
     if (status == CL_SUCCESS)
         status = cl->BuildProgram(program->handle, 1, &ocl->id.device, options, NULL, NULL);
     if (status != CL_SUCCESS)
@@ -112,8 +113,8 @@ static void excerpt_log(char *excerpt, size_t size, const char *log)
     adit_text_clean(excerpt, size, excerpt);
 }
 
-static bool fail_build(const char *name, cl_status status, const char *log,
-                       const adit_cache_key *key, adit_error *err)
+static bool fail_build(const char *name, cl_int status, const char *log, const adit_cache_key *key,
+                       adit_error *err)
 {
     char excerpt[560], path[PATH_MAX];
     excerpt_log(excerpt, sizeof excerpt, log);
@@ -138,7 +139,7 @@ static bool build_from_source(const adit_opencl_device *ocl, opencl_program *pro
 {
     const adit_opencl_api *cl = &ocl->cl;
     adit_blob source = image->opencl;
-    cl_status status;
+    cl_int status;
     program->handle =
         cl->CreateProgramWithSource(ocl->context, 1, &source.data, &source.size, &status);
     if (!adit_opencl_check(status, "create a program", err))
@@ -200,7 +201,7 @@ adit_kernel *adit_opencl_find_kernel(adit_device *dev, adit_program *handle, con
     adit_opencl_kernel *kernel = adit_alloc(sizeof *kernel + name_size, err);
     if (!kernel)
         return NULL;
-    cl_status status;
+    cl_int status;
     kernel->handle = adit_opencl(dev)->cl.CreateKernel(program->handle, name, &status);
     if (!adit_opencl_check(status, "load it", err)) {
         adit_error_set(err, status == CL_INVALID_KERNEL_NAME ? ADIT_E_UNAVAILABLE : err->code,

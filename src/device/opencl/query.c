@@ -49,7 +49,7 @@ char *adit_opencl_text(char *text, size_t size, cl_info_function *get, void *obj
     return text;
 }
 
-bool adit_opencl_has_extension(const adit_opencl_api *cl, cl_device device, const char *name)
+bool adit_opencl_has_extension(const adit_opencl_api *cl, cl_device_id device, const char *name)
 {
     char *extensions = whole_text(cl->GetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
     bool found = extensions && strstr(extensions, name);
@@ -57,7 +57,7 @@ bool adit_opencl_has_extension(const adit_opencl_api *cl, cl_device device, cons
     return found;
 }
 
-static bool is_mesa(const adit_opencl_api *cl, cl_platform platform)
+static bool is_mesa(const adit_opencl_api *cl, cl_platform_id platform)
 {
     char vendor[64];
     adit_opencl_text(vendor, sizeof vendor, cl->GetPlatformInfo, platform, CL_PLATFORM_VENDOR);
@@ -68,7 +68,7 @@ static bool is_mesa(const adit_opencl_api *cl, cl_platform platform)
  * offers runs through that. */
 static size_t enumerate(adit_opencl_id ids[MAX_IDS], const adit_opencl_api *cl)
 {
-    cl_platform platforms[MAX_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     uint32_t platform_count = 0;
     if (cl->GetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
         return 0;
@@ -76,7 +76,7 @@ static size_t enumerate(adit_opencl_id ids[MAX_IDS], const adit_opencl_api *cl)
     size_t count = 0;
     for (int mesa = 0; mesa < 2; mesa++) {
         for (size_t p = 0; p < adit_min(platform_count, MAX_PLATFORMS); p++) {
-            cl_device devices[MAX_IDS];
+            cl_device_id devices[MAX_IDS];
             uint32_t found = 0;
             if (is_mesa(cl, platforms[p]) != mesa ||
                 cl->GetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_IDS, devices, &found))
@@ -88,7 +88,7 @@ static size_t enumerate(adit_opencl_id ids[MAX_IDS], const adit_opencl_api *cl)
     return count;
 }
 
-static adit_pci address_of(const adit_opencl_api *cl, cl_device device)
+static adit_pci address_of(const adit_opencl_api *cl, cl_device_id device)
 {
     cl_info_function *get = cl->GetDeviceInfo;
     uint32_t words[4];
@@ -98,9 +98,9 @@ static adit_pci address_of(const adit_opencl_api *cl, cl_device device)
 
     uint32_t bus, slot;
     if (adit_opencl_has_extension(cl, device, "cl_nv_device_attribute_query") &&
-        get(device, CL_DEVICE_PCI_BUS_ID_NV, sizeof bus, &bus, NULL) == CL_SUCCESS &&
-        get(device, CL_DEVICE_PCI_SLOT_ID_NV, sizeof slot, &slot, NULL) == CL_SUCCESS) {
-        uint32_t domain = (uint32_t)adit_opencl_number(get, device, CL_DEVICE_PCI_DOMAIN_ID_NV);
+        get(device, NV_DEVICE_PCI_BUS_ID, sizeof bus, &bus, NULL) == CL_SUCCESS &&
+        get(device, NV_DEVICE_PCI_SLOT_ID, sizeof slot, &slot, NULL) == CL_SUCCESS) {
+        uint32_t domain = (uint32_t)adit_opencl_number(get, device, NV_DEVICE_PCI_DOMAIN_ID);
         return (adit_pci){true, domain, bus, slot >> 3, slot & 7};
     }
 
@@ -115,7 +115,7 @@ static adit_pci address_of(const adit_opencl_api *cl, cl_device device)
     return (adit_pci){.known = false};
 }
 
-static void describe(adit_device_info *info, const adit_opencl_api *cl, cl_device device)
+static void describe(adit_device_info *info, const adit_opencl_api *cl, cl_device_id device)
 {
     cl_info_function *get = cl->GetDeviceInfo;
     *info = (adit_device_info){
@@ -135,7 +135,7 @@ static void describe(adit_device_info *info, const adit_opencl_api *cl, cl_devic
 }
 
 /* What keeps a device from running our kernels, or NULL. */
-static const char *obstacle_of(const adit_opencl_api *cl, cl_device device)
+static const char *obstacle_of(const adit_opencl_api *cl, cl_device_id device)
 {
     cl_info_function *get = cl->GetDeviceInfo;
     char version[sizeof "OpenCL 1.2"];

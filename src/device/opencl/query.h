@@ -6,8 +6,8 @@
 #include "device/opencl/api.h"
 
 typedef struct adit_opencl_id {
-    cl_platform platform;
-    cl_device device;
+    cl_platform_id platform;
+    cl_device_id device;
 } adit_opencl_id;
 
 /* As adit_backend.discover, but leaves `backend` NULL. */
@@ -22,6 +22,6 @@ bool adit_opencl_find(adit_opencl_id *id, const adit_opencl_api *cl, unsigned or
 uint64_t adit_opencl_number(cl_info_function *get, void *object, uint32_t what);
 char *adit_opencl_text(char *text, size_t size, cl_info_function *get, void *object, uint32_t what);
 
-bool adit_opencl_has_extension(const adit_opencl_api *cl, cl_device device, const char *name);
+bool adit_opencl_has_extension(const adit_opencl_api *cl, cl_device_id device, const char *name);
 
 #endif

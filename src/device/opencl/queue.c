@@ -1,7 +1,7 @@
 /* Queues and markers. Every command is flushed, since a driver may otherwise hold it back for ever.
  * NVIDIA's waits spin on a core, so the driver is left to wait only after a failure: a queue's
  * commands may then go on, and must be over before the host memory that they write to is freed. */
-#include "device/opencl/opencl.h"
+#include "device/opencl/queue.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,10 +17,10 @@ typedef struct opencl_marker {
 } opencl_marker;
 
 /* Above CL_COMPLETE while the command is unfinished. */
-static cl_status state_of(const adit_opencl_api *cl, cl_event event)
+static cl_int state_of(const adit_opencl_api *cl, cl_event event)
 {
-    cl_status state;
-    const cl_status status =
+    cl_int state;
+    const cl_int status =
         cl->GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
     return status == CL_SUCCESS ? state : status;
 }
@@ -32,10 +32,10 @@ static void replace_event(const adit_opencl_api *cl, cl_event *held, cl_event ev
     *held = event;
 }
 
-static cl_status wait_and_release(const adit_opencl_api *cl, cl_event *event)
+static cl_int wait_and_release(const adit_opencl_api *cl, cl_event *event)
 {
     double nap = 20e-6;
-    cl_status state;
+    cl_int state;
     while ((state = state_of(cl, *event)) > CL_COMPLETE) {
         adit_sleep(nap);
         nap = fmin(nap * 1.5, 1e-3);
@@ -44,8 +44,8 @@ static cl_status wait_and_release(const adit_opencl_api *cl, cl_event *event)
     return state;
 }
 
-cl_status adit_opencl_complete(const adit_opencl_api *cl, cl_queue queue, cl_status status,
-                               cl_event *event)
+cl_int adit_opencl_complete(const adit_opencl_api *cl, cl_command_queue queue, cl_int status,
+                            cl_event *event)
 {
     if (status != CL_SUCCESS)
         return status;
@@ -66,7 +66,7 @@ adit_queue *adit_opencl_create_queue(adit_device *dev, adit_priority priority, a
     adit_opencl_queue *queue = adit_alloc(sizeof *queue, err);
     if (!queue)
         return NULL;
-    cl_status status;
+    cl_int status;
     queue->handle = ocl->cl.CreateCommandQueue(ocl->context, ocl->id.device,
                                                CL_QUEUE_PROFILING_ENABLE, &status);
     if (adit_opencl_check(status, "create a queue", err))
@@ -86,8 +86,8 @@ void adit_opencl_release_queue(adit_device *dev, adit_queue *handle)
 }
 
 /* Follows a clEnqueue call that gave `status` and `event`. */
-static cl_status start(const adit_opencl_api *cl, adit_opencl_queue *queue, cl_status status,
-                       cl_event event)
+static cl_int start(const adit_opencl_api *cl, adit_opencl_queue *queue, cl_int status,
+                    cl_event event)
 {
     if (status != CL_SUCCESS)
         return status;
@@ -101,10 +101,9 @@ static cl_mem memory_of(const adit_buffer *buffer)
     return ((const adit_opencl_buffer *)buffer)->memory;
 }
 
-static cl_status set_arguments(const adit_opencl_api *cl, cl_kernel kernel,
-                               const adit_launch *launch)
+static cl_int set_arguments(const adit_opencl_api *cl, cl_kernel kernel, const adit_launch *launch)
 {
-    cl_status status = CL_SUCCESS;
+    cl_int status = CL_SUCCESS;
     for (uint32_t i = 0; i < launch->arg_count && status == CL_SUCCESS; i++) {
         const adit_arg *arg = &launch->args[i];
         cl_mem memory = arg->buffer ? memory_of(arg->buffer) : NULL;
@@ -123,7 +122,7 @@ bool adit_opencl_launch(adit_device *dev, adit_queue *handle, const adit_launch 
     const size_t group = launch->group_size, threads = adit_round_up(launch->threads, group);
 
     cl_event event = NULL;
-    cl_status status = set_arguments(cl, kernel->handle, launch);
+    cl_int status = set_arguments(cl, kernel->handle, launch);
     if (status == CL_SUCCESS)
         status = cl->EnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &threads, &group,
                                           0, NULL, &event);
@@ -141,8 +140,8 @@ bool adit_opencl_fill(adit_device *dev, adit_queue *handle, adit_buffer *buffer,
     const uint32_t pattern = byte * 0x01010101u; /* some drivers fill a pattern at a time */
     const size_t width = (offset | size) % sizeof pattern ? 1 : sizeof pattern;
     cl_event event = NULL;
-    const cl_status status = cl->EnqueueFillBuffer(queue->handle, memory_of(buffer), &pattern,
-                                                   width, offset, size, 0, NULL, &event);
+    const cl_int status = cl->EnqueueFillBuffer(queue->handle, memory_of(buffer), &pattern, width,
+                                                offset, size, 0, NULL, &event);
     return adit_opencl_check(start(cl, queue, status, event), "fill a buffer", err);
 }
 
@@ -154,8 +153,8 @@ bool adit_opencl_write(adit_device *dev, adit_queue *handle, adit_buffer *buffer
     if (size == 0)
         return true;
     cl_event event = NULL;
-    const cl_status status = cl->EnqueueWriteBuffer(queue->handle, memory_of(buffer), false, offset,
-                                                    size, from, 0, NULL, &event);
+    const cl_int status = cl->EnqueueWriteBuffer(queue->handle, memory_of(buffer), false, offset,
+                                                 size, from, 0, NULL, &event);
     return adit_opencl_check(start(cl, queue, status, event), "write to a buffer", err);
 }
 
@@ -171,8 +170,8 @@ bool adit_opencl_read(adit_device *dev, adit_queue *handle, void *to, const adit
         !adit_opencl_check(wait_and_release(cl, &queue->last), "finish the device's work", err))
         return false;
     cl_event event;
-    const cl_status status = cl->EnqueueReadBuffer(queue->handle, memory_of(buffer), false, offset,
-                                                   size, to, 0, NULL, &event);
+    const cl_int status = cl->EnqueueReadBuffer(queue->handle, memory_of(buffer), false, offset,
+                                                size, to, 0, NULL, &event);
     return adit_opencl_check(adit_opencl_complete(cl, queue->handle, status, &event),
                              "read a buffer", err);
 }
@@ -184,8 +183,8 @@ bool adit_opencl_fetch(adit_device *dev, adit_queue *handle, void *to, const adi
     const adit_opencl_api *cl = &adit_opencl(dev)->cl;
     adit_opencl_queue *queue = (adit_opencl_queue *)handle;
     cl_event event = NULL;
-    const cl_status status = cl->EnqueueReadBuffer(queue->handle, memory_of(buffer), false, 0, size,
-                                                   to, 0, NULL, &event);
+    const cl_int status = cl->EnqueueReadBuffer(queue->handle, memory_of(buffer), false, 0, size,
+                                                to, 0, NULL, &event);
     return adit_opencl_check(start(cl, queue, status, event), "read a buffer", err);
 }
 
@@ -220,7 +219,7 @@ bool adit_opencl_mark(adit_device *dev, adit_queue *queue, adit_marker *handle, 
 bool adit_opencl_poll(adit_device *dev, adit_marker *handle, bool *passed, adit_error *err)
 {
     opencl_marker *marker = (opencl_marker *)handle;
-    const cl_status state =
+    const cl_int state =
         marker->event ? state_of(&adit_opencl(dev)->cl, marker->event) : CL_COMPLETE;
     *passed = state == CL_COMPLETE;
     if (*passed && marker->seen == 0)

@@ -3,7 +3,7 @@
 #ifndef ADIT_DEVICE_SENSORS_HEAT_LIMITS_H
 #define ADIT_DEVICE_SENSORS_HEAT_LIMITS_H
 
-#include "device/sensors/sensors.h"
+#include "device/sensors/readings.h"
 
 /* The degrees by which a card cools before it goes on, unless its owner says. */
 #define ADIT_COOLING 10.0

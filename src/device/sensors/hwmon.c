@@ -1,82 +1,68 @@
 #include "device/sensors/hwmon.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "device/sensors/heat_limits.h"
+#include "os/files.h"
 
 enum {
+    PATH_SIZE = 512,
     MAX_CHANNEL = 8 /* of each kind, numbered from 1 */
 };
 
-/* Descriptors of folders. */
+/* Paths of folders. */
 struct adit_hwmon {
-    int card, sensors;
+    char card[PATH_SIZE], sensors[PATH_SIZE];
 };
 
-/* Opens hwmon/hwmonN, whose number differs from boot to boot. */
-static int open_sensors(int card)
+/* The number in hwmon/hwmonN differs from boot to boot. */
+static void note_sensors(void *context, const char *path, const char *name)
 {
-    const int parent = openat(card, "hwmon", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = parent < 0 ? NULL : fdopendir(parent);
-    if (!listing) {
-        if (parent >= 0)
-            close(parent);
-        return -1;
-    }
-    int sensors = -1;
-    for (const struct dirent *entry; sensors < 0 && (entry = readdir(listing));)
-        if (strncmp(entry->d_name, "hwmon", 5) == 0)
-            sensors = openat(parent, entry->d_name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    closedir(listing);
-    return sensors;
+    adit_hwmon *hwmon = context;
+    if (!*hwmon->sensors && strncmp(name, "hwmon", 5) == 0)
+        snprintf(hwmon->sensors, sizeof hwmon->sensors, "%s", path);
 }
 
 adit_hwmon *adit_hwmon_open(const char *devices, adit_pci pci)
 {
-    char path[512];
-    snprintf(path, sizeof path, "%s/%04x:%02x:%02x.%x", devices, pci.domain, pci.bus, pci.device,
-             pci.function);
-    adit_hwmon *hwmon = malloc(sizeof *hwmon);
+    adit_hwmon *hwmon = calloc(1, sizeof *hwmon);
     if (!hwmon)
         return NULL;
-    hwmon->card = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    hwmon->sensors = hwmon->card < 0 ? -1 : open_sensors(hwmon->card);
-    if (hwmon->sensors >= 0)
+    snprintf(hwmon->card, sizeof hwmon->card, "%s/%04x:%02x:%02x.%x", devices, pci.domain, pci.bus,
+             pci.device, pci.function);
+    char parent[PATH_SIZE + sizeof "/hwmon"];
+    snprintf(parent, sizeof parent, "%s/hwmon", hwmon->card);
+    adit_folder_list(parent, note_sensors, hwmon);
+    if (*hwmon->sensors)
         return hwmon;
-    adit_hwmon_close(hwmon);
+    free(hwmon);
     return NULL;
 }
 
 void adit_hwmon_close(adit_hwmon *hwmon)
 {
-    if (hwmon && hwmon->sensors >= 0)
-        close(hwmon->sensors);
-    if (hwmon && hwmon->card >= 0)
-        close(hwmon->card);
     free(hwmon);
 }
 
 /* A file's first line; empty if it cannot be read. */
-static adit_label read_line(int folder, const char *name)
+static adit_label read_line(const char *folder, const char *name)
 {
+    char path[2 * PATH_SIZE];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
     adit_label line = {""};
-    const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return line;
-    const ssize_t size = read(fd, line.text, sizeof line.text - 1);
-    close(fd);
-    line.text[size > 0 ? strcspn(line.text, "\n") : 0] = '\0';
+    FILE *file = fopen(path, "r");
+    if (file) {
+        line.text[fgets(line.text, sizeof line.text, file) ? strcspn(line.text, "\n") : 0] = '\0';
+        fclose(file);
+    }
     return line;
 }
 
-static double read_number(int folder, const char *name)
+static double read_number(const char *folder, const char *name)
 {
     const adit_label line = read_line(folder, name);
     char *end;
@@ -85,7 +71,7 @@ static double read_number(int folder, const char *name)
 }
 
 /* The channel of a kind, such as "temp", that has this label; 0 if there is none. */
-static int find_channel(int sensors, const char *kind, const char *label)
+static int find_channel(const char *sensors, const char *kind, const char *label)
 {
     for (int i = 1; i <= MAX_CHANNEL; i++) {
         char name[32];
@@ -96,20 +82,20 @@ static int find_channel(int sensors, const char *kind, const char *label)
     return 0;
 }
 
-static double read_item(int sensors, const char *kind, int channel, const char *item)
+static double read_item(const char *sensors, const char *kind, int channel, const char *item)
 {
     char name[32];
     snprintf(name, sizeof name, "%s%d_%s", kind, channel, item);
     return channel ? read_number(sensors, name) : NAN;
 }
 
-static double read_hertz(int sensors, const char *label)
+static double read_hertz(const char *sensors, const char *label)
 {
     return read_item(sensors, "freq", find_channel(sensors, "freq", label), "input");
 }
 
 /* Older drivers have one temperature, without a label: the core's. */
-static double read_celsius(int sensors, adit_part part, const char *item)
+static double read_celsius(const char *sensors, adit_part part, const char *item)
 {
     static const char *const labels[ADIT_PARTS] = {"edge", "junction", "mem"};
     const int channel = find_channel(sensors, "temp", labels[part]);
@@ -125,7 +111,7 @@ static double either(double first, double second)
 
 adit_readings adit_hwmon_read(const adit_hwmon *hwmon)
 {
-    const int sensors = hwmon->sensors;
+    const char *sensors = hwmon->sensors;
     adit_readings readings = adit_no_readings();
 
     readings.core_celsius = read_celsius(sensors, ADIT_PART_CORE, "input");

@@ -2,7 +2,8 @@
 #ifndef ADIT_DEVICE_SENSORS_HWMON_H
 #define ADIT_DEVICE_SENSORS_HWMON_H
 
-#include "device/sensors/sensors.h"
+#include "device/device.h"
+#include "device/sensors/readings.h"
 
 typedef struct adit_hwmon adit_hwmon;
 

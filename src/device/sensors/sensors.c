@@ -6,6 +6,7 @@
 #include "device/sensors/heat_limits.h"
 #include "device/sensors/hwmon.h"
 #include "device/sensors/nvml.h"
+#include "os/host.h"
 
 /* No working card is this hot. amdgpu says 511 for one that has stopped answering. */
 #define HOTTEST_READING 150.0
@@ -15,21 +16,6 @@ struct adit_sensors {
     adit_nvml *nvml;
     adit_hwmon *hwmon;
 };
-
-adit_readings adit_no_readings(void)
-{
-    return (adit_readings){.core_celsius = NAN,
-                           .junction_celsius = NAN,
-                           .memory_celsius = NAN,
-                           .fan = NAN,
-                           .watts = NAN,
-                           .joules = NAN,
-                           .core_hz = NAN,
-                           .memory_hz = NAN,
-                           .free_bytes = NAN,
-                           .ecc_corrected = NAN,
-                           .ecc_uncorrected = NAN};
-}
 
 adit_temperatures adit_temperatures_of(const adit_readings *readings)
 {
@@ -56,9 +42,9 @@ adit_sensors *adit_sensors_open(const adit_device_info *info)
     adit_sensors *sensors = info->pci.known ? calloc(1, sizeof *sensors) : NULL;
     if (!sensors)
         return NULL;
-    sensors->nvml = adit_nvml_open("libnvidia-ml.so.1", info->pci);
+    sensors->nvml = adit_nvml_open(adit_host.nvml, info->pci);
     if (!sensors->nvml)
-        sensors->hwmon = adit_hwmon_open("/sys/bus/pci/devices", info->pci);
+        sensors->hwmon = adit_hwmon_open(adit_host.pci_devices, info->pci);
     if (sensors->nvml || sensors->hwmon)
         return sensors;
     free(sensors);

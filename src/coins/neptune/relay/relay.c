@@ -154,7 +154,7 @@ static bool start(adit_relay *relay, struct event_base *loop, adit_log *log,
         !adit_address_parse(&address, "--listen", options->listen, err) ||
         !(relay->mirror = adit_mirror_open(loop, log, &options->node, on_change, relay, err)))
         return false;
-    const int listener = adit_address_listen(&address, "--listen", err);
+    const evutil_socket_t listener = adit_address_listen(&address, "--listen", err);
     if (listener < 0 ||
         !(relay->server = adit_server_open(loop, listener, &limits, on_request, relay, err)))
         return false;

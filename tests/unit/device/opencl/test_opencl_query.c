@@ -40,26 +40,26 @@ static const answer amd[] = {
 };
 static const answer nvidia[] = {
     TEXT(CL_DEVICE_EXTENSIONS, "cl_nv_device_attribute_query"),
-    WORDS(CL_DEVICE_PCI_BUS_ID_NV, 0x81),
-    WORDS(CL_DEVICE_PCI_SLOT_ID_NV, 3 << 3 | 2),
+    WORDS(NV_DEVICE_PCI_BUS_ID, 0x81),
+    WORDS(NV_DEVICE_PCI_SLOT_ID, 3 << 3 | 2),
     USABLE_GPU,
 };
-static const answer anonymous[] = {WORDS(CL_DEVICE_PCI_BUS_ID_NV, 1), USABLE_GPU};
+static const answer anonymous[] = {WORDS(NV_DEVICE_PCI_BUS_ID, 1), USABLE_GPU};
 static const answer too_old[] = {TEXT(CL_DEVICE_NAME, "POLARIS10"),
                                  TEXT(CL_DEVICE_VERSION, "OpenCL 1.1 Mesa"), USABLE_GPU};
 static const answer no_compiler[] = {WORDS(CL_DEVICE_COMPILER_AVAILABLE, 0), USABLE_GPU};
 
 static const answer *const *installed; /* ends with NULL */
 
-static cl_status get_platforms(uint32_t room, cl_platform *platforms, uint32_t *count)
+static cl_int get_platforms(uint32_t room, cl_platform_id *platforms, uint32_t *count)
 {
     for (*count = 0; *count < room && installed[*count]; ++*count)
-        platforms[*count] = (cl_platform)installed[*count];
+        platforms[*count] = (cl_platform_id)installed[*count];
     return *count ? CL_SUCCESS : -1001;
 }
 
-static cl_status get_devices(cl_platform platform, uint64_t type, uint32_t room, cl_device *devices,
-                             uint32_t *count)
+static cl_int get_devices(cl_platform_id platform, uint64_t type, uint32_t room,
+                          cl_device_id *devices, uint32_t *count)
 {
     (void)type, (void)room;
     *devices = platform;
@@ -67,7 +67,7 @@ static cl_status get_devices(cl_platform platform, uint64_t type, uint32_t room,
     return CL_SUCCESS;
 }
 
-static cl_status get_info(void *object, uint32_t what, size_t room, void *to, size_t *size)
+static cl_int get_info(void *object, uint32_t what, size_t room, void *to, size_t *size)
 {
     const answer *a = object;
     while (a->what && a->what != what)

@@ -1,16 +1,11 @@
 /* systemd's notification protocol (sd_notify), without its library. */
-#ifndef ADIT_ENGINE_NOTIFY_H
-#define ADIT_ENGINE_NOTIFY_H
-
-#include <sys/socket.h>
-#include <sys/un.h>
+#ifndef ADIT_OS_NOTIFY_H
+#define ADIT_OS_NOTIFY_H
 
 #include "base/util.h"
 
 typedef struct adit_notifier {
-    int socket; /* -1 if nobody listens */
-    struct sockaddr_un address;
-    socklen_t address_size;
+    int socket;              /* -1 if nobody listens */
     double watchdog_seconds; /* the supervisor's time-out; 0 if it wants no pings */
 } adit_notifier;
 

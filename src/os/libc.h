@@ -1,0 +1,14 @@
+/* The POSIX functions that adit uses anywhere and Windows' C library lacks. A build for Windows
+ * puts this in front of every file, with -include, and supplies them. */
+#ifndef ADIT_OS_LIBC_H
+#define ADIT_OS_LIBC_H
+
+#ifdef _WIN32
+#include <stddef.h>
+
+char *stpcpy(char *to, const char *from);
+char *stpncpy(char *to, const char *from, size_t size);
+char *strndup(const char *text, size_t size);
+#endif
+
+#endif

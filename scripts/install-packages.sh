@@ -67,7 +67,6 @@ list_group() {
         need python3-mypy module mypy
         need shellcheck program shellcheck
         need gcc-mingw-w64-x86-64-posix program x86_64-w64-mingw32-gcc-posix
-        need win-iconv-mingw-w64-dev test -e /usr/x86_64-w64-mingw32/include/iconv.h
         ;;
     fuzz)
         need clang program clang

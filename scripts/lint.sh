@@ -15,6 +15,7 @@ check() {
 }
 
 check '*.[ch] *.cu *.cuh *.cl' clang-format --dry-run --Werror
+check 'src/*.c :!src/os' -P "${JOBS:-1}" -n 50 scripts/lint-portable.sh
 check '*.py' "$python" -m flake8
 check '*.py :!tests' "$python" -m mypy --config-file tools/mypy.ini
 check '*.sh *.bash .ci/run' shellcheck --external-sources --source-path=SCRIPTDIR

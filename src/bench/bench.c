@@ -17,14 +17,14 @@ static adit_trial new_trial(const adit_bench_settings *settings, const adit_devi
                             json_t *devices)
 {
     json_t *json = json_pack("{s:i, s:s, s:s}", "index", (int)info->index, "name", info->name,
-                             "backend", adit_api_name(info->api));
+                             "backend", adit_api_name(info));
     json_array_append_new(devices, json);
     return (adit_trial){.settings = settings, .json = json};
 }
 
 static bool measure_device(adit_trial *trial, const adit_device_info *info, adit_error *err)
 {
-    if (info->api == ADIT_CPU)
+    if (info->is_host)
         adit_trial_say(trial, "%s: %s, %u thread%s", info->label, info->name, info->units,
                        info->units == 1 ? "" : "s");
     else

@@ -58,7 +58,7 @@ static bool run_phase(member *members, size_t count, bool with_cpu, bool with_ca
     member *chosen[ADIT_MAX_DEVICES];
     size_t wanted = 0, started = 0;
     for (member *m = members; m < members + count; m++)
-        if (info_of(m)->api == ADIT_CPU ? with_cpu : with_cards)
+        if (info_of(m)->is_host ? with_cpu : with_cards)
             chosen[wanted++] = m;
 
     atomic_size_t warming = wanted, measuring = wanted;
@@ -131,7 +131,7 @@ bool adit_bench_hybrid(const adit_trial *trials, size_t count, adit_error *err)
     for (size_t i = 0; i < count; i++) {
         members[i] =
             (member){.trial = &trials[i], .algorithm = trials->settings->coins[0].algorithm};
-        processors += info_of(&members[i])->api == ADIT_CPU;
+        processors += info_of(&members[i])->is_host;
     }
     bool ok = (processors > 0 && processors < count) ||
               adit_fail(err, ADIT_E_UNAVAILABLE,

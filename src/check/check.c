@@ -67,7 +67,7 @@ static void set_up(adit_device_run *run, const adit_check_settings *settings, un
         snprintf(run->artifacts, sizeof run->artifacts, "%s", settings->artifacts);
     else if (settings->artifacts)
         snprintf(run->artifacts, sizeof run->artifacts, "%s/%u-%s", settings->artifacts,
-                 info->index, adit_api_name(info->api));
+                 info->index, adit_api_name(info));
 }
 
 /* Prints each result as it comes. */

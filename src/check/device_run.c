@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "os/clock.h"
+#include "os/files.h"
 
 /* A CPU gets longer: it may be compiling its own kernels on a busy machine. */
 #define GPU_PATIENCE_SECONDS 120
@@ -88,13 +89,13 @@ static adit_finding run_check(adit_device_run *run, size_t check, const adit_fin
         .artifacts = *run->artifacts && before->failures == 0 ? run->artifacts : NULL,
         .progress = &run->progress,
         .json = json_object(),
-        .detail = open_memstream(&fresh.detail, &detail_size),
+        .detail = adit_text_stream_open(&fresh.detail, &detail_size),
     };
     adit_error err;
     const double start = adit_now();
     const bool passed = run_probe(run, &probe, check, &err);
     if (probe.detail)
-        fclose(probe.detail);
+        adit_text_stream_close(probe.detail, &fresh.detail, &detail_size);
 
     fresh.grade = passed ? ADIT_PASS : grade_of(err.code);
     fresh.seconds = adit_now() - start;

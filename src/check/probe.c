@@ -14,7 +14,7 @@ bool adit_probe_pass(adit_probe *probe, const char *format, ...)
 
 uint32_t adit_probe_group_size(const adit_probe *probe)
 {
-    uint32_t size = probe->info->api == ADIT_CPU ? 4096 : 256;
+    uint32_t size = probe->info->is_host ? 4096 : 256;
     while (size > 1 && size > probe->info->max_group_size)
         size /= 2;
     return size;

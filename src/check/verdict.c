@@ -59,7 +59,7 @@ adit_grade adit_device_run_grade(const adit_device_run *run, const adit_watch *w
 void adit_print_heading(const adit_device_run *run)
 {
     const adit_device_info *info = &run->info;
-    printf("%s: %s (%s, %s)\n", info->label, info->name, adit_api_name(info->api), info->driver);
+    printf("%s: %s (%s, %s)\n", info->label, info->name, adit_api_name(info), info->driver);
     fflush(stdout);
 }
 
@@ -135,7 +135,7 @@ json_t *adit_device_run_json(const adit_device_run *run, const adit_watch *watch
     adit_error why;
     const adit_device_info *info = &run->info;
     return json_pack("{s:i, s:s, s:s, s:s, s:o, s:o*}", "index", (int)info->index, "name",
-                     info->name, "backend", adit_api_name(info->api), "verdict",
+                     info->name, "backend", adit_api_name(info), "verdict",
                      adit_grade_name(adit_device_run_grade(run, watch, &why)), "checks", checks,
                      "soak", watch ? watch_json(watch, atomic_load(&run->rounds)) : NULL);
 }

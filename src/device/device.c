@@ -4,12 +4,7 @@
 
 #include "os/clock.h"
 
-const char *adit_api_word(size_t index)
-{
-    return adit_backend_at(index)->name;
-}
-
-const char *(adit_api_name)(const adit_device_info *info)
+const char *adit_api_name(const adit_device_info *info)
 {
     return info->backend->name;
 }

@@ -22,12 +22,6 @@ typedef struct adit_kernel adit_kernel;
 typedef struct adit_queue adit_queue;
 typedef struct adit_marker adit_marker;
 
-typedef enum adit_api {
-    ADIT_CUDA,
-    ADIT_OPENCL,
-    ADIT_CPU,
-} adit_api;
-
 typedef struct adit_pci {
     bool known;
     uint32_t domain, bus, device, function;
@@ -36,7 +30,6 @@ typedef struct adit_pci {
 /* What discovery learns without opening the device. */
 typedef struct adit_device_info {
     const adit_backend *backend;
-    adit_api api;     /* going: ask `is_host` or `capability` */
     unsigned ordinal; /* the back end's own number for it */
     unsigned index;   /* its place in the rig's list, as -d takes it */
     /* NVIDIA's compute capability, as 10 * major + minor, if the device runs the kernels that only
@@ -57,8 +50,6 @@ typedef struct adit_device_info {
 
 /* Its back end's word in -d and in reports, such as "cuda". */
 const char *adit_api_name(const adit_device_info *info);
-const char *adit_api_word(size_t index);
-#define adit_api_name(x) _Generic((x), adit_api: adit_api_word, default: adit_api_name)(x)
 
 adit_device *adit_device_open(const adit_device_info *info, adit_error *err);
 void adit_device_close(adit_device *dev);

@@ -89,8 +89,6 @@ static void discover(adit_rig *rig, bool preview)
         const size_t room = ADIT_MAX_DEVICES - list->count - (adit_backend_at(i + 1) != NULL);
         const size_t found = (preview && backend->preview ? backend->preview : backend->discover)(
             &list->at[list->count], room, &rig->absent[i]);
-        for (size_t j = 0; j < found; j++)
-            list->at[list->count + j].api = (adit_api)i;
         list->count += found;
         if (found > 0)
             rig->absent[i] = (adit_error){.code = ADIT_E_NONE};

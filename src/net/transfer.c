@@ -58,7 +58,7 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int wanted, void *context,
     adit_transfer *transfer = context;
     struct event **spare = NULL;
     for (size_t i = 0; i < ADIT_COUNT(transfer->sockets); i++) {
-        if (transfer->sockets[i] && event_get_fd(transfer->sockets[i]) == fd)
+        if (transfer->sockets[i] && (curl_socket_t)event_get_fd(transfer->sockets[i]) == fd)
             free_event(&transfer->sockets[i]);
         if (!transfer->sockets[i])
             spare = &transfer->sockets[i];

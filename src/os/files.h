@@ -2,6 +2,8 @@
 #ifndef ADIT_OS_FILES_H
 #define ADIT_OS_FILES_H
 
+#include <stdio.h>
+
 #include "base/error.h"
 
 /* Reads a regular file of at most `room` bytes. Fails with errno set: EFBIG if it is longer. */
@@ -46,5 +48,10 @@ void adit_folder_list(const char *folder, adit_folder_visit *visit, void *contex
 bool adit_append_follow(int *fd, const char *path, bool afresh);
 bool adit_append_is_empty(int fd);
 void adit_append_close(int fd);
+
+/* A stream that is kept in memory. Closing it sets `*text`, which the caller frees; both calls take
+ * the same `text` and `size`, which must last from one to the other. Opening may give NULL. */
+FILE *adit_text_stream_open(char **text, size_t *size);
+void adit_text_stream_close(FILE *stream, char **text, size_t *size);
 
 #endif

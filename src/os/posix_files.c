@@ -217,3 +217,15 @@ void adit_append_close(int fd)
     if (fd >= 0)
         close(fd);
 }
+
+FILE *adit_text_stream_open(char **text, size_t *size)
+{
+    return open_memstream(text, size);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): fclose() writes through them */
+void adit_text_stream_close(FILE *stream, char **text, size_t *size)
+{
+    (void)text, (void)size;
+    fclose(stream);
+}

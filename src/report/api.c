@@ -16,7 +16,7 @@
 #include "report/metrics.h"
 #include "report/summary.h"
 
-#define TEXT "text/plain; charset=utf-8"
+#define PLAIN_TEXT "text/plain; charset=utf-8"
 
 enum {
     MAX_TOKEN = 256,
@@ -91,7 +91,7 @@ static const struct route {
 } routes[] = {
     {"/api/v1/summary", "application/json", true, write_summary, NULL},
     {"/metrics", "text/plain; version=0.0.4; charset=utf-8", true, write_metrics, NULL},
-    {"/healthz", TEXT, false, write_health, NULL},
+    {"/healthz", PLAIN_TEXT, false, write_health, NULL},
     {"/", "text/html; charset=utf-8", false, NULL, &adit_blob_page_html},
     {"/page/style.css", "text/css; charset=utf-8", false, NULL, &adit_blob_page_css},
     {"/page/script.js", "text/javascript; charset=utf-8", false, NULL, &adit_blob_page_js},
@@ -129,7 +129,7 @@ static void reply(struct evhttp_request *request, int status, const char *type)
 static void refuse(struct evhttp_request *request, int status, const char *why)
 {
     evbuffer_add_printf(evhttp_request_get_output_buffer(request), "%s\n", why);
-    reply(request, status, TEXT);
+    reply(request, status, PLAIN_TEXT);
 }
 
 /* In a time that does not depend on the token. */

@@ -107,7 +107,7 @@ static json_t *describe_device(const adit_snapshot *snapshot, const adit_device_
     json_t *object = json_object();
     put_count(object, "index", info->index);
     put_text(object, "name", info->name);
-    put_text(object, "backend", adit_api_name(info->api));
+    put_text(object, "backend", adit_api_name(info));
     put(object, "gpu", json_boolean(info->is_gpu));
     const adit_label pci = adit_pci_text(info->pci);
     put_text(object, "pci", info->pci.known ? pci.text : NULL);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/host.h"
+
 enum {
     ALIGNMENT = 16 /* of every matrix, in bytes */
 };
@@ -68,7 +70,8 @@ void *adit_cuda_pointer(uint64_t address)
 /* adit_alloc() for a struct that holds the library's objects. */
 static void *alloc_aligned(size_t size, adit_error *err)
 {
-    void *memory = aligned_alloc(_Alignof(adit_lt_object), size);
+    _Static_assert(_Alignof(adit_lt_object) <= 64, "the host aligns them");
+    void *memory = adit_host_allocate(size);
     if (!memory) {
         adit_error_set(err, ADIT_E_MEMORY, "the host is out of memory");
         return NULL;
@@ -81,7 +84,7 @@ adit_tensor_cores *adit_tensor_cores_open(const adit_cuda_driver *cu, const adit
 {
     adit_tensor_cores *cores = alloc_aligned(sizeof *cores, err);
     if (!cores || !adit_lt_check(lt->init(&cores->handle), "starting the library", err)) {
-        free(cores);
+        adit_host_release(cores);
         return NULL;
     }
     cores->cu = cu;
@@ -94,7 +97,7 @@ void adit_tensor_cores_close(adit_tensor_cores *cores)
 {
     if (cores)
         cores->lt->destroy(&cores->handle);
-    free(cores);
+    adit_host_release(cores);
 }
 
 static bool finish(const adit_tensor_cores *cores, const char *doing, adit_error *err)
@@ -193,7 +196,7 @@ void adit_product_release(adit_product *product)
     area_release(cores->cu, &product->compressed);
     area_release(cores->cu, &product->workspace);
     area_release(cores->cu, &product->verdict);
-    free(product);
+    adit_host_release(product);
 }
 
 bool adit_product_prune(adit_product *product, uint64_t a, adit_sparse_pruning pruning,

@@ -86,8 +86,7 @@ void fake_card_init(fake_card *card, adit_device_info *info, unsigned index)
     pthread_mutex_init(&card->lock, NULL);
     *info = (adit_device_info){.backend = &card->backend,
 
-                               .api = ADIT_OPENCL,
-.index = index,
+                               .index = index,
                                .is_gpu = true,
                                .name = "Fake",
                                .units = 1};

@@ -4,6 +4,12 @@
 
 #include "search/pipeline.h"
 
+typedef enum adit_api {
+    ADIT_CUDA,
+    ADIT_OPENCL,
+    ADIT_CPU,
+} adit_api;
+
 /* A cmocka test whose state points to `api`, a variable of type adit_api. */
 #define ON(api, test)                                                                              \
     {                                                                                              \

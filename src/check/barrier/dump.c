@@ -4,7 +4,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
+
+#include "os/files.h"
 
 static bool cannot_write(const char *path, adit_error *err)
 {
@@ -25,15 +26,8 @@ static bool join(char path[PATH_MAX], const char *folder, const char *name, adit
 static bool make_folder(const char *folder, adit_error *err)
 {
     char path[PATH_MAX];
-    if (!join(path, folder, "", err))
-        return false;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return cannot_write(path, err);
-        *slash = '/';
-    }
-    return true;
+    return join(path, folder, "", err) &&
+           (adit_folders_make(path, false) || cannot_write(folder, err));
 }
 
 typedef struct output {

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "base/text.h"
 #include "os/host.h"
@@ -29,36 +28,20 @@ static adit_label count_text(uint64_t count, const char *unit)
     return label;
 }
 
-static void print_distribution(FILE *out)
-{
-    static const char key[] = "PRETTY_NAME=";
-    char line[256], *name = NULL;
-    FILE *release = fopen("/etc/os-release", "r");
-    while (release && !name && fgets(line, sizeof line, release))
-        if (strncmp(line, key, strlen(key)) == 0) {
-            name = line + strlen(key) + (line[strlen(key)] == '"');
-            name[strcspn(name, "\"\n")] = '\0';
-        }
-    if (release)
-        fclose(release);
-    print_text(out, "os", name ? name : "");
-}
-
 static void print_environment(FILE *out, const adit_device_info *info,
                               const adit_device_facts *facts)
 {
-    struct utsname host = {0};
-    char kernel[sizeof host] = "";
-    if (uname(&host) == 0)
-        snprintf(kernel, sizeof kernel, "%s %s", host.sysname, host.release);
+    char distribution[256], kernel[256], architecture[256];
+    adit_host_distribution(distribution, sizeof distribution);
+    adit_host_kernel(kernel, architecture, sizeof kernel);
 
     fputs("\n[environment]\n", out);
-    print_distribution(out);
+    print_text(out, "os", distribution);
     print_text(out, "kernel", kernel);
-    print_text(out, "architecture", host.machine);
+    print_text(out, "architecture", architecture);
     print_text(out, "host memory", count_text(adit_host_memory() / ADIT_MIB, " MiB").text);
     print_text(out, "adit", ADIT_VERSION);
-    print_text(out, "backend", adit_api_name(info->api));
+    print_text(out, "backend", adit_api_name(info));
     print_text(out, "driver", info->driver);
     print_text(out, "compiler", facts->compiler);
     print_text(out, "device", info->name);
@@ -68,7 +51,7 @@ static void print_environment(FILE *out, const adit_device_info *info,
     print_text(out, "largest group", count_text(info->max_group_size, "").text);
 
     fputs("\n[features]\n", out);
-    if (info->api == ADIT_CUDA) {
+    if (info->capability > 0) {
         print_text(out, "compute capability", facts->version);
         print_text(out, "warp size", count_text(facts->simd_width, "").text);
     } else {
@@ -85,7 +68,7 @@ void adit_barrier_print_build(FILE *out, const adit_barrier_findings *findings,
     const adit_barrier_variant *variant = outcome->variant;
     const bool limited = variant->limit == 32;
     uint32_t asked = variant->limit;
-    if (findings->probe->info->api == ADIT_OPENCL)
+    if (findings->probe->info->capability == 0)
         asked = limited ? variant->threads : 0;
     const struct {
         const char *key;

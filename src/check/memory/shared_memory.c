@@ -1,7 +1,6 @@
 /* A table that CPU threads build and the device reads where it lies. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "check/memory/rows.h"
 #include "check/memory/rows_code.h"
@@ -146,9 +145,7 @@ static bool set_up(table_test *t, adit_program *program, adit_error *err)
     t->sum_count = (t->mask + 1) / (ROWS_A_READ * ADIT_ROWS_A_SUM);
 
     const size_t size = t->sum_count * sizeof(uint64_t);
-    const long online = sysconf(_SC_NPROCESSORS_ONLN);
-    t->team = adit_team_create(
-        online > 1 ? (unsigned)adit_min((uint64_t)online, MAX_HOST_THREADS) : 1, err);
+    t->team = adit_team_create((unsigned)adit_min(adit_host_cores(), MAX_HOST_THREADS), err);
     t->kernel = t->team ? adit_program_kernel(dev, program, "sum_rows", err) : NULL;
     t->table = t->kernel ? adit_buffer_create(dev, t->bytes, ADIT_ON_HOST, err) : NULL;
     t->sums = t->table ? adit_buffer_create(dev, size, ADIT_ON_DEVICE, err) : NULL;
@@ -159,7 +156,7 @@ static bool set_up(table_test *t, adit_program *program, adit_error *err)
 
 bool adit_check_shared_memory(adit_probe *probe, adit_error *err)
 {
-    if (probe->info->api == ADIT_CPU)
+    if (probe->info->is_host)
         return adit_fail(err, ADIT_E_UNAVAILABLE, "the CPU is the host itself");
     table_test t = {.probe = probe};
     adit_program *program = adit_program_load(probe->dev, &adit_rows_code, err);

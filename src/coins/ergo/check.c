@@ -11,7 +11,7 @@ static bool find_limit(uint64_t *limit, const adit_device_info *info, adit_strat
     const uint64_t whole = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS;
     for (uint64_t share = 256; share > 0; share--) {
         *limit = whole * share / 256;
-        const adit_table_room room = {*limit, info->largest_buffer, info->api != ADIT_CPU};
+        const adit_table_room room = {*limit, info->largest_buffer, !info->is_host};
         const adit_layout layout = adit_layout_plan(ADIT_AUTOLYKOS_CHECK_ROWS, room);
         if (layout.strategy == strategy &&
             (strategy != ADIT_STRATEGY_PACKED || layout.max_missing > 0))
@@ -45,7 +45,7 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
             return false;
     }
     const adit_search_options shared = {.kernel = kernel, .leave_room = true};
-    return adit_device_describe(dev)->api != ADIT_CUDA ||
+    return adit_device_describe(dev)->capability == 0 ||
            adit_hashes_run(h, dev, &adit_autolykos2, &shared, "whole, for two coins", err);
 }
 

@@ -8,6 +8,7 @@
 
 #include <event2/buffer.h>
 
+#include "device/backend.h"
 #include "net/bind.h"
 #include "report/api.h"
 #include "report/history.h"
@@ -32,11 +33,13 @@ static int make_snapshot(void **state)
         .source_count = 2,
         .sources = {{.name = "p:1", .state = AWKWARD, .connected = true},
                     {.name = "p:1", .pays = "9fRA", .blocks = {7, 4, 1}, .blocks_waiting = 2}}};
-    snapshot->devices[0] = (adit_device_snapshot){
-        .info = {.index = 3, .name = AWKWARD, .pci = {.known = true, .bus = 0x8a}},
-        .readings = adit_no_readings(),
-        .heat_limits = {{85, NAN, NAN}},
-        .tally = {tally}};
+    snapshot->devices[0] = (adit_device_snapshot){.info = {.backend = adit_backend_at(0),
+                                                           .index = 3,
+                                                           .name = AWKWARD,
+                                                           .pci = {.known = true, .bus = 0x8a}},
+                                                  .readings = adit_no_readings(),
+                                                  .heat_limits = {{85, NAN, NAN}},
+                                                  .tally = {tally}};
     snapshot->devices[0].readings.core_celsius = 58;
     snapshot->devices[0].readings.junction_celsius = 77;
     return 0;

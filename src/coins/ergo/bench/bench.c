@@ -46,7 +46,7 @@ static bool probe_reads(double *rows_per_second, const adit_trial *trial, const 
 {
     static const adit_cpu_kernel on_cpu[] = {{"probe_pairs", probe_on_cpu}, {NULL, NULL}};
     static const char *const kernels[] = {"probe_pairs", "probe_singles"};
-    const bool is_cpu = adit_device_describe(trial->dev)->api == ADIT_CPU;
+    const bool is_cpu = adit_device_describe(trial->dev)->is_host;
 
     adit_table probed = *table;
     if (table->layout.strategy == ADIT_STRATEGY_PACKED) { /* its first part, read as whole rows */
@@ -79,7 +79,7 @@ static bool build_table(double *seconds, const adit_trial *trial, adit_pipeline 
     adit_readiness readiness = {0};
     bool ok = job && adit_pipeline_prepare(pipeline, &readiness, job, err);
     while (ok && !readiness.ready) {
-        if (adit_device_describe(trial->dev)->api != ADIT_CPU)
+        if (!adit_device_describe(trial->dev)->is_host)
             adit_sleep(ADIT_POLL_SECONDS);
         ok = adit_pipeline_prepare(pipeline, &readiness, job, err);
     }

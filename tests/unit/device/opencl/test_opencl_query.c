@@ -62,7 +62,7 @@ static cl_int get_devices(cl_platform_id platform, uint64_t type, uint32_t room,
                           cl_device_id *devices, uint32_t *count)
 {
     (void)type, (void)room;
-    *devices = platform;
+    *devices = (cl_device_id)platform;
     *count = 1;
     return CL_SUCCESS;
 }

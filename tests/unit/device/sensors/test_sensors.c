@@ -12,6 +12,7 @@
 #include "device/sensors/heat_limits.h"
 #include "device/sensors/hwmon.h"
 #include "device/sensors/nvml.h"
+#include "device/sensors/sensors.h"
 
 #define CARD "0000:8a:00.0/"
 #define HWMON CARD "hwmon/hwmon12/"

@@ -52,7 +52,7 @@ static void search(void *const *args, uint64_t first, uint64_t count)
 
 static const char *kernel_name(const adit_device_info *info, size_t i)
 {
-    return i == 0 && (!info || info->api == ADIT_CPU) ? "plain" : NULL;
+    return i == 0 && (!info || info->is_host) ? "plain" : NULL;
 }
 
 static const char *kernel_in_use(const adit_searcher *searcher)

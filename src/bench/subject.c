@@ -1,8 +1,9 @@
 #include "bench/subject.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "report/json.h"
 
 void adit_trial_say(const adit_trial *trial, const char *format, ...)
 {
@@ -18,5 +19,5 @@ void adit_trial_say(const adit_trial *trial, const char *format, ...)
 
 void adit_json_set_number(json_t *object, const char *key, double value)
 {
-    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+    json_object_set_new(object, key, adit_json_figure(value));
 }

@@ -7,6 +7,7 @@
 
 #include "check/probe.h"
 #include "os/clock.h"
+#include "search/audit.h"
 #include "search/selftest.h"
 
 #define LOAD_SECONDS 0.25 /* for each kernel */
@@ -27,25 +28,7 @@ struct adit_hashes_test {
     adit_error first_failure;
 };
 
-typedef struct tally {
-    uint64_t hashes, right, wrong;
-    double expected; /* claims */
-} tally;
-
-static void count_claims(tally *t, const adit_result *result)
-{
-    t->hashes += result->hashes;
-    t->expected += result->hashes / result->job->difficulty;
-    t->wrong += result->garbled;
-    for (size_t i = 0; i < result->claim_count; i++) {
-        const bool wrong =
-            result->job->algorithm->judge(result->job, result->claims[i]) == ADIT_WRONG;
-        t->wrong += wrong;
-        t->right += !wrong;
-    }
-}
-
-static bool run_flat_out(const adit_probe *probe, tally *t, adit_pipeline *pipeline,
+static bool run_flat_out(const adit_probe *probe, adit_audit *audit, adit_pipeline *pipeline,
                          const adit_algorithm *algorithm, adit_error *err)
 {
     const double duration = probe->settings->duration;
@@ -56,8 +39,10 @@ static bool run_flat_out(const adit_probe *probe, tally *t, adit_pipeline *pipel
         adit_result result;
         adit_job *job = algorithm->check_job(probe->seed, (double)count / CLAIMS_A_LAUNCH, err);
         const bool ok = job && adit_pipeline_search(pipeline, &result, job, first, count, err);
-        if (ok)
-            count_claims(t, &result);
+        if (ok) {
+            adit_audit_batch(audit, &result);
+            adit_audit_claims(audit, job, result.claims, result.claim_count);
+        }
         adit_job_release(job);
         if (!ok)
             return false;
@@ -69,38 +54,39 @@ static bool run_flat_out(const adit_probe *probe, tally *t, adit_pipeline *pipel
     return true;
 }
 
-/* Claims are a Poisson count: a right kernel falls 7 deviations short once in 10^12 runs. */
-static bool judge(const tally *t, adit_error *err)
+/* A right kernel falls 7 deviations short once in 10^12 runs. */
+static bool judge(const adit_audit *audit, adit_error *err)
 {
-    if (t->wrong > 0)
+    if (audit->wrong > 0)
         return adit_fail(err, ADIT_E_WRONG,
-                         "under load, %" PRIu64 " of its %" PRIu64 " claims were wrong", t->wrong,
-                         t->wrong + t->right);
-    return (double)t->right >= t->expected - 7 * sqrt(t->expected) ||
+                         "under load, %" PRIu64 " of its %" PRIu64 " claims were wrong",
+                         audit->wrong, audit->wrong + audit->solutions);
+    return !adit_audit_falls_short(audit, 7) ||
            adit_fail(err, ADIT_E_WRONG, "under load it found %" PRIu64 " hits of about %.0f",
-                     t->right, t->expected);
+                     audit->solutions, audit->expected);
 }
 
 bool adit_hashes_run(adit_hashes_test *h, adit_device *dev, const adit_algorithm *algorithm,
                      const adit_search_options *options, const char *table, adit_error *err)
 {
-    tally t = {0};
+    adit_audit audit = {0};
     ++*h->probe->progress;
     adit_pipeline *pipeline = adit_pipeline_open(dev, algorithm, options, err);
     const bool ok = pipeline && adit_selftest(pipeline, algorithm, h->probe->seed, COMPARED, err) &&
-                    run_flat_out(h->probe, &t, pipeline, algorithm, err) && judge(&t, err);
+                    run_flat_out(h->probe, &audit, pipeline, algorithm, err) && judge(&audit, err);
     adit_pipeline_close(pipeline);
 
     const bool wrong = !ok && err->code == ADIT_E_WRONG;
-    json_array_append_new(
-        h->kernels, json_pack("{s:s, s:s, s:s, s:s, s:I, s:I}", "algorithm", algorithm->name,
-                              "kernel", options->kernel, "table", table, "result",
-                              ok      ? "pass"
-                              : wrong ? "fail"
-                                      : "error",
-                              "hashes", (json_int_t)t.hashes, "verified", (json_int_t)t.right));
+    json_array_append_new(h->kernels,
+                          json_pack("{s:s, s:s, s:s, s:s, s:I, s:I}", "algorithm", algorithm->name,
+                                    "kernel", options->kernel, "table", table, "result",
+                                    ok      ? "pass"
+                                    : wrong ? "fail"
+                                            : "error",
+                                    "hashes", (json_int_t)audit.hashes, "verified",
+                                    (json_int_t)audit.solutions));
     h->count++;
-    h->verified += t.right;
+    h->verified += audit.solutions;
     if (ok)
         return true;
     if (wrong) /* the self-test ends by advising this very check */

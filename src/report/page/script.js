@@ -168,15 +168,15 @@ function showCoin(parts, coin, index) {
   showList(parts.sources, "source", coin.sources, showSource);
 }
 
-/** @param {Parts} parts @param {object} lane @param {Series} series */
-function showLane(parts, lane, series) {
-  show(parts.rate, si(lane.hashes_per_second, "H/s"));
-  show(parts.name, joined([lane.algorithm, lane.kernel]));
+/** @param {Parts} parts @param {object} miner @param {Series} series */
+function showMiner(parts, miner, series) {
+  show(parts.rate, si(miner.hashes_per_second, "H/s"));
+  show(parts.name, joined([miner.algorithm, miner.kernel]));
   plot(parts, series, ceiling(series));
   show(parts.details, joined([
-    `pool side ${si(lane.pool_hashes_per_second, "H/s")}`,
+    `pool side ${si(miner.pool_hashes_per_second, "H/s")}`,
     ...["accepted", "stale", "rejected", "unanswered"].map((name) =>
-      (name === "accepted" || lane[name] > 0) && `${lane[name].toLocaleString("en")}\u00a0${name}`),
+      (name === "accepted" || miner[name] > 0) && `${miner[name].toLocaleString("en")}\u00a0${name}`),
   ]));
 }
 
@@ -206,10 +206,10 @@ function showDevice(parts, device, index) {
   show(parts.name, device.name);
   show(parts.state, device.state + progress, STATE_TONES[device.state] ?? "");
   show(parts.place, joined([`${device.gpu ? "GPU" : "CPU"} ${device.index}`, device.pci, device.backend]));
-  showList(parts.lanes, "lane", device.coins, (laneParts, lane, coin) =>
-    showLane(laneParts, lane, seriesOf((moment) => moment.coins[coin].devices[index])));
+  showList(parts.miners, "miner", device.coins, (minerParts, miner, coin) =>
+    showMiner(minerParts, miner, seriesOf((moment) => moment.coins[coin].devices[index])));
   showSensors(parts, device);
-  const errors = sum(device.coins.map((lane) => lane.hardware_errors));
+  const errors = sum(device.coins.map((miner) => miner.hardware_errors));
   show(parts.notes, joined([
     errors > 0 && counted(errors, "hardware error"),
     device.restarts > 0 && counted(device.restarts, "restart"),

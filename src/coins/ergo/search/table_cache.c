@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/assert.h"
 #include "coins/ergo/search/schedule.h"
 #include "os/clock.h"
 
@@ -146,6 +147,7 @@ static bool is_worth_keeping(const adit_table_cache *cache, const adit_layout *l
 /* Returns whether the table still has its memory. */
 static bool recycle(adit_table_cache *cache, adit_table *table, uint32_t rows)
 {
+    ADIT_ASSERT(adit_builder_is_idle(cache->builder) && !cache->draining);
     if (table->layout.rows != rows || !is_worth_keeping(cache, &table->layout))
         adit_table_release(cache->dev, table);
     table->queued = table->built = 0;
@@ -234,6 +236,8 @@ bool adit_table_cache_prepare(adit_table_cache *cache, adit_readiness *readiness
     if (ready && wants_spare(cache, table) && !build_next(cache, spare, err))
         return false;
 
+    ADIT_ASSERT(table->built <= table->queued && table->queued <= table->layout.resident);
+    ADIT_ASSERT(spare->built <= spare->queued && spare->queued <= spare->layout.resident);
     book_waiting(cache, ready);
     const bool begun = adit_table_is_for(table, work->height, work->rows);
     cache->readiness.ready = ready;

@@ -73,9 +73,9 @@ static void book_batch(adit_miner *miner)
 /* Returns false if the claim is a solution that has to wait for room. */
 static bool settle_claim(adit_miner *miner)
 {
-    const adit_finding finding = {.solution = {miner->result.job,
-                                               miner->result.claims[miner->judged],
-                                               (unsigned)miner->device},
+    const adit_finding finding = {.solution = {.job = miner->result.job,
+                                               .nonce = miner->result.claims[miner->judged],
+                                               .finder = (unsigned)miner->device},
                                   .coin = miner->coin};
     if (!miner->confirmed) {
         const uint64_t wrong = miner->audit.wrong;

@@ -1,10 +1,10 @@
-// Polls /api/v1/summary and shows it. Text from the miner only ever goes into textContent.
+// Polls /api/v1/summary and shows it. Text from adit only ever goes into textContent.
 "use strict";
 
 const POLL_MS = 2000;
 const TIMEOUT_MS = 6000;
 const PLOT_SECONDS = 3600;
-const GAP_SECONDS = 30; // without a sample, after which the miner's own history is fetched again
+const GAP_SECONDS = 30; // without a sample, after which adit's own history is fetched again
 const STATE_TONES = { mining: "good", paused: "warn", recovering: "warn", failed: "bad" };
 const COUNT_TONES = {
   accepted: "good", stale: "warn", rejected: "bad", unanswered: "warn", hardware_errors: "bad",
@@ -259,7 +259,7 @@ async function poll() {
     await remember(summary);
     showSummary(summary);
   } catch (failure) {
-    moments = []; // the miner may come back with other devices
+    moments = []; // adit may come back with other devices
     byId("figures").classList.add("old");
     document.title = "adit";
     if (failure.status === 401 || failure.status === 403) {

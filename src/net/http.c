@@ -179,11 +179,11 @@ static adit_http *open_with(struct event_base *loop, const adit_url *url, adit_t
     return NULL;
 }
 
-adit_http *adit_http_open(struct event_base *loop, const adit_url *url,
-                          const adit_endpoint *endpoint, adit_error *err)
+adit_http *adit_http_open(struct event_base *loop, const adit_url *url, const char *fingerprint,
+                          const char *ca, adit_error *err)
 {
     adit_tls *tls = NULL;
-    if (url->tls && !(tls = adit_tls_open(endpoint->tls_fingerprint, endpoint->tls_ca, err)))
+    if (url->tls && !(tls = adit_tls_open(fingerprint, ca, err)))
         return NULL;
     adit_http *http = open_with(loop, url, tls, err);
     adit_tls_close(tls);

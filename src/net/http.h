@@ -4,7 +4,8 @@
 #define ADIT_NET_HTTP_H
 
 #include "net/url.h"
-#include "source/endpoint.h"
+
+struct event_base;
 
 enum {
     ADIT_HTTP_MAX_HEADERS = 16 << 10 /* bytes */
@@ -36,9 +37,10 @@ typedef struct adit_http_reply {
 /* Called from the loop. It may send again, but must not close the client. */
 typedef void adit_http_done(void *context, const adit_http_reply *reply);
 
-/* `url` outlives the client; `endpoint` gives the TLS settings. Nothing is contacted yet. */
-adit_http *adit_http_open(struct event_base *loop, const adit_url *url,
-                          const adit_endpoint *endpoint, adit_error *err);
+/* `url` outlives the client; `fingerprint` and `ca` are as adit_tls_open() takes them. Nothing
+ * is contacted yet. */
+adit_http *adit_http_open(struct event_base *loop, const adit_url *url, const char *fingerprint,
+                          const char *ca, adit_error *err);
 
 /* One more client of the same server, for requests side by side. It shares the CAs that `first` has
  * read, and either may be closed before the other. */

@@ -115,7 +115,9 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
 
 bool adit_node_open_http(adit_node *node, adit_error *err)
 {
-    adit_http *first = adit_http_open(node->host.loop, &node->endpoint.url, &node->endpoint, err);
+    const adit_endpoint *endpoint = &node->endpoint;
+    adit_http *first = adit_http_open(node->host.loop, &endpoint->url, endpoint->tls_fingerprint,
+                                      endpoint->tls_ca, err);
     if (!(node->channels[0].http = first))
         return false;
     for (size_t i = 1; i < ADIT_NODE_MAX_CHANNELS; i++)

@@ -6,6 +6,7 @@
 
 #include "log/limiter.h"
 #include "net/http.h"
+#include "source/endpoint.h"
 #include "source/found_blocks.h"
 
 enum {

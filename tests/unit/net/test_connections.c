@@ -260,7 +260,7 @@ static void on_reply(void *context, const adit_http_reply *reply)
 static void post(bench *b, const char *json, bool only_once, double seconds)
 {
     if (!b->http)
-        b->http = adit_http_open(b->loop, &b->url, &(adit_endpoint){0}, &b->err);
+        b->http = adit_http_open(b->loop, &b->url, NULL, NULL, &b->err);
     b->done = false;
     adit_http_send(b->http, &(adit_http_request){"/", json, 1000, seconds, only_once}, on_reply, b);
 }

@@ -5,6 +5,7 @@
 #include "base/u256.h"
 #include "coins/ergo/payee.h"
 #include "net/http.h"
+#include "source/source.h"
 
 enum {
     ADIT_ERGO_ID_SIZE = 65 /* a block's id, in hex */

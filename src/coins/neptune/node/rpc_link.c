@@ -79,8 +79,10 @@ adit_neptune_link *adit_neptune_rpc_link_open(struct event_base *loop,
         return NULL;
     self->link = (adit_neptune_link){&adit_neptune_rpc_form, ask, close_link};
     for (size_t i = 0; i < ADIT_NEPTUNE_CHANNELS; i++) {
-        self->channels[i].http = i == 0 ? adit_http_open(loop, &endpoint->url, endpoint, err)
-                                        : adit_http_open_another(self->channels[0].http, err);
+        self->channels[i].http =
+            i == 0 ? adit_http_open(loop, &endpoint->url, endpoint->tls_fingerprint,
+                                    endpoint->tls_ca, err)
+                   : adit_http_open_another(self->channels[0].http, err);
         if (!self->channels[i].http) {
             close_link(&self->link);
             return NULL;

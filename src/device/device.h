@@ -99,7 +99,7 @@ typedef struct adit_cpu_kernel {
 /* The same kernels for each kind of device. */
 typedef struct adit_code {
     const adit_image *image;    /* may be NULL */
-    const char *opencl_options; /* may be NULL */
+    const char *options;        /* -D flags for a driver that builds the source; may be NULL */
     const adit_cpu_kernel *cpu; /* ends with a NULL name; may be NULL */
 } adit_code;
 

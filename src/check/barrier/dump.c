@@ -59,13 +59,14 @@ static bool write_blob(const char *folder, const char *name, adit_blob blob, adi
 }
 
 /* The text that OpenCL is given is also what nvcc made the PTX from, less one system header. */
-static bool write_source(const char *folder, const char *name, const adit_image *image, bool cuda,
-                         adit_error *err)
+static bool write_source(const char *folder, const char *name, const adit_image *image,
+                         bool by_nvcc, adit_error *err)
 {
     output out;
     if (!output_open(&out, folder, name, err))
         return false;
-    fprintf(out.file, "%s%s", cuda ? "#include <stdint.h>\n" : "", image->opencl.data);
+    fprintf(out.file, "%s%s", by_nvcc ? "#include <stdint.h>\n" : "",
+            adit_image_source(image).data);
     return output_close(&out, err);
 }
 
@@ -74,16 +75,16 @@ static bool dump_variant(const adit_barrier_findings *findings, const adit_barri
 {
     const adit_probe *probe = findings->probe;
     const adit_image *image = o->variant->image;
-    const bool cuda = probe->info->capability > 0;
-    const char *source = cuda ? "kernel.cu" : "kernel.cl";
-    const char *binary = cuda ? "kernel.cubin" : "kernel.bin";
+    const bool by_nvcc = probe->info->capability > 0;
+    const char *source = by_nvcc ? "kernel.cu" : "kernel.cl";
+    const char *binary = by_nvcc ? "kernel.cubin" : "kernel.bin";
     const adit_program_facts built = o->program ? adit_program_inspect(probe->dev, o->program)
                                                 : (adit_program_facts){.log = o->error.message};
     char folder[PATH_MAX];
     output out;
     if (!join(folder, probe->artifacts, o->variant->name, err) || !make_folder(folder, err) ||
-        !write_source(folder, source, image, cuda, err) ||
-        (cuda && !write_blob(folder, "kernel.ptx", image->cuda, err)) ||
+        !write_source(folder, source, image, by_nvcc, err) ||
+        (by_nvcc && !write_blob(folder, "kernel.ptx", adit_image_compiled(image), err)) ||
         (built.binary.size > 0 && !write_blob(folder, binary, built.binary, err)) ||
         !write_blob(folder, "build.log", (adit_blob){built.log, strlen(built.log)}, err) ||
         !output_open(&out, folder, "metadata.txt", err))
@@ -93,7 +94,8 @@ static bool dump_variant(const adit_barrier_findings *findings, const adit_barri
     adit_barrier_print_build(out.file, findings, o, ": ", "\n");
     fprintf(out.file, "source: %s\nbinary: %s\nbuild_options: %s\nbuild_log: build.log\n", source,
             built.binary.size > 0 ? binary : "unavailable",
-            cuda ? "nvcc -O3 -ptx for kernel.ptx; the driver's defaults for the binary" : "none");
+            by_nvcc ? "nvcc -O3 -ptx for kernel.ptx; the driver's defaults for the binary"
+                    : "none");
     return output_close(&out, err);
 }
 

@@ -10,4 +10,15 @@ typedef struct adit_image {
     adit_blob opencl; /* source text; empty for CUDA-only kernels */
 } adit_image;
 
+/* For code outside the back ends: what nvcc made of the kernels, and their text. */
+static inline adit_blob adit_image_compiled(const adit_image *image)
+{
+    return image->cuda;
+}
+
+static inline adit_blob adit_image_source(const adit_image *image)
+{
+    return image->opencl;
+}
+
 #endif

@@ -166,7 +166,7 @@ adit_program *adit_opencl_load_program(adit_device *dev, const adit_code *code, 
     opencl_program *program = adit_alloc(sizeof *program, err);
     if (!program)
         return NULL;
-    const char *options = code->opencl_options ? code->opencl_options : "";
+    const char *options = code->options ? code->options : "";
     const adit_cache_key key = key_of(ocl, code->image->opencl.data, options);
     if ((uses_cache(ocl) && build_from_cache(ocl, program, &key, options)) ||
         build_from_source(ocl, program, code->image, &key, options, err))

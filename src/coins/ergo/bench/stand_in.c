@@ -45,7 +45,7 @@ bool adit_stand_in_measure(adit_rate *rate, const adit_trial *trial, const adit_
     static const adit_algorithm algorithm = {
         .open = open_dressed, .close = close_dressed, .launch = launch_dressed};
     adit_code code = stand_in->code;
-    code.opencl_options = adit_table_is_split(stand_in->table) ? ADIT_SPLIT_OPTION : NULL;
+    code.options = adit_table_is_split(stand_in->table) ? ADIT_SPLIT_OPTION : NULL;
     adit_program *program = adit_program_load(trial->dev, &code, err);
     const dressed d = {
         .stand_in = stand_in,

@@ -33,7 +33,7 @@ static bool runs_gpu_kernel(const adit_device_info *info, const gpu_kernel *kern
 {
     if (!info || kernel->capability == 0)
         return !info || !info->is_host;
-    return info->capability >= kernel->capability && kernel->image->cuda.size > 0;
+    return info->capability >= kernel->capability && adit_image_compiled(kernel->image).size > 0;
 }
 
 static const gpu_kernel *find_gpu_kernel(const char *name)

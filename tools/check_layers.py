@@ -19,8 +19,8 @@ DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in fol
 COINS = {"coins/ergo": "ergo|autolykos", "coins/neptune": "neptune|tip5"}
 BACK_ENDS = {"device/cuda": "cuda", "device/opencl": "opencl", "device/metal": "metal"}
 LISTS = ("coins/list.c", "device/backends.c")
-# Kernels are compiled by a back end; NVIDIA's libraries and textures work on CUDA's own handles; and
-# a system says what each driver's file is called.
+# Kernels are compiled by a back end; NVIDIA's libraries and textures work on CUDA's own handles;
+# and a system says what each driver's file is called.
 BESIDE_BACK_ENDS = re.compile(r"(^|/)kernels?/|\.(cl|cu)$|^sparse/|^bench/sparse|"
                               r"/bench/variants\.c$|^os/(host\.h|linux\.c|darwin\.c|windows\.c)")
 

@@ -65,6 +65,7 @@ list_group() {
         need clang-tidy program clang-tidy
         need python3-flake8 module flake8
         need python3-mypy module mypy
+        need jq program jq
         need shellcheck program shellcheck
         need gcc-mingw-w64-x86-64-posix program x86_64-w64-mingw32-gcc-posix
         ;;

@@ -20,6 +20,7 @@ check '*.py' "$python" -m flake8
 check '*.py :!tests' "$python" -m mypy --config-file tools/mypy.ini
 check '*.sh *.bash .ci/run' shellcheck --external-sources --source-path=SCRIPTDIR
 actionlint=$(scripts/get-actionlint.sh) && check '.github/workflows/*.yml' "$actionlint" || status=1
-check '*.c' -P "${JOBS:-1}" -n 4 \
-    clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics
+"$python" tools/check_layers.py || status=1
+scripts/check-headers.sh || status=1
+check '*.c' -P "${JOBS:-1}" -n 4 scripts/tidy.sh "$build"
 exit $status

@@ -51,13 +51,13 @@ static bool run_probe(adit_device_run *run, adit_probe *probe, size_t check, adi
     return passed;
 }
 
-static void finding_release(adit_finding *finding)
+static void finding_release(adit_check_result *finding)
 {
     free(finding->detail);
     json_decref(finding->json);
 }
 
-static void merge(adit_finding *kept, adit_finding *fresh)
+static void merge(adit_check_result *kept, adit_check_result *fresh)
 {
     const unsigned runs = kept->runs + 1, failures = kept->failures + (fresh->grade == ADIT_FAIL);
     if (kept->runs == 0 || fresh->grade > kept->grade ||
@@ -78,9 +78,10 @@ static void close_device(adit_device_run *run)
 }
 
 /* `before` is what the earlier rounds found. */
-static adit_finding run_check(adit_device_run *run, size_t check, const adit_finding *before)
+static adit_check_result run_check(adit_device_run *run, size_t check,
+                                   const adit_check_result *before)
 {
-    adit_finding fresh = {0};
+    adit_check_result fresh = {0};
     size_t detail_size;
     adit_probe probe = {
         .settings = &run->settings,
@@ -108,13 +109,13 @@ static adit_finding run_check(adit_device_run *run, size_t check, const adit_fin
 static adit_grade step(adit_device_run *run, size_t check)
 {
     pthread_mutex_lock(&run->lock);
-    const adit_finding before = run->findings[check];
+    const adit_check_result before = run->findings[check];
     const bool due = !run->abandoned && (before.runs == 0 || before.grade != ADIT_SKIPPED);
     pthread_mutex_unlock(&run->lock);
     if (!due)
         return ADIT_SKIPPED;
 
-    adit_finding fresh = run_check(run, check, &before);
+    adit_check_result fresh = run_check(run, check, &before);
     const adit_grade grade = fresh.grade;
     pthread_mutex_lock(&run->lock);
     if (run->abandoned)
@@ -179,7 +180,7 @@ void adit_device_run_start(adit_device_run *run)
     const int status = pthread_create(&run->thread, NULL, run_rounds, run);
     if (status == 0)
         return;
-    adit_finding refusal = {.grade = ADIT_ERROR};
+    adit_check_result refusal = {.grade = ADIT_ERROR};
     snprintf(refusal.message, sizeof refusal.message,
              "cannot start a thread: %s; raise `ulimit -u`", strerror(status));
     merge(&run->findings[__builtin_ctz(run->chosen)], &refusal);
@@ -188,7 +189,7 @@ void adit_device_run_start(adit_device_run *run)
 
 static void abandon(adit_device_run *run)
 {
-    adit_finding hang = {.grade = ADIT_ERROR, .seconds = run->silence};
+    adit_check_result hang = {.grade = ADIT_ERROR, .seconds = run->silence};
     snprintf(hang.message, sizeof hang.message,
              "the device has hung for %.0f s; go back to stock clocks, look for the driver's "
              "complaints in `dmesg`, and restart the machine",

@@ -31,14 +31,14 @@ typedef struct adit_check_kind {
 extern const adit_check_kind adit_check_kinds[ADIT_CHECKS];
 
 /* One check's result: that of the first round to be as grave as any, or of the last if all pass. */
-typedef struct adit_finding {
+typedef struct adit_check_result {
     unsigned runs, failures;
     adit_grade grade;
     char message[1024];
     char *detail; /* may be NULL */
     json_t *json; /* may be NULL */
     double seconds;
-} adit_finding;
+} adit_check_result;
 
 typedef struct adit_device_run {
     adit_check_settings settings;
@@ -47,7 +47,7 @@ typedef struct adit_device_run {
     char artifacts[PATH_MAX]; /* empty for none */
 
     /* To be read once the run has ended; with no soak, also those before `current`. */
-    adit_finding findings[ADIT_CHECKS];
+    adit_check_result findings[ADIT_CHECKS];
     atomic_uint current; /* the check in hand */
     atomic_uint rounds, failures;
 

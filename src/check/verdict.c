@@ -18,12 +18,12 @@ static bool is_chosen(const adit_device_run *run, size_t check)
     return run->chosen >> check & 1;
 }
 
-static adit_grade grade_of(const adit_finding *finding)
+static adit_grade grade_of(const adit_check_result *finding)
 {
     return finding->runs > 0 ? finding->grade : ADIT_ERROR;
 }
 
-static const char *message_of(const adit_finding *finding)
+static const char *message_of(const adit_check_result *finding)
 {
     return finding->runs > 0 ? finding->message : not_run;
 }
@@ -65,7 +65,7 @@ void adit_print_heading(const adit_device_run *run)
 
 void adit_print_finding(const adit_device_run *run, size_t check)
 {
-    const adit_finding *finding = &run->findings[check];
+    const adit_check_result *finding = &run->findings[check];
     if (!is_chosen(run, check))
         return;
     printf("%s  %-13s  %-7s  %s\n", finding->detail ? finding->detail : "",
@@ -99,7 +99,7 @@ void adit_print_verdict(const adit_device_run *run, const adit_watch *watch)
     fflush(stdout);
 }
 
-static json_t *finding_json(const adit_finding *finding, const adit_check_kind *kind)
+static json_t *finding_json(const adit_check_result *finding, const adit_check_kind *kind)
 {
     json_t *json =
         json_pack("{s:s, s:s, s:s, s:s?, s:f, s:i, s:i}", "name", kind->name, "result",

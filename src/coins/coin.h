@@ -4,7 +4,7 @@
 #define ADIT_COINS_COIN_H
 
 #include "bench/subject.h"
-#include "check/hashes.h"
+#include "check/coin_checks.h"
 #include "coins/option.h"
 #include "source/endpoint.h"
 

@@ -1,6 +1,6 @@
 /* The check of the mining kernels, as a coin sees it. */
-#ifndef ADIT_CHECK_HASHES_H
-#define ADIT_CHECK_HASHES_H
+#ifndef ADIT_CHECK_COIN_CHECKS_H
+#define ADIT_CHECK_COIN_CHECKS_H
 
 #include "search/algorithm.h"
 

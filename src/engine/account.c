@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/assert.h"
+#include "engine/health.h"
 #include "os/clock.h"
 
 static const adit_setup *setup_of(const adit_account *account)
@@ -108,8 +109,10 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     account->outstanding--;
     account->shares[verdict]++;
     earnings->shares[verdict]++;
-    if (verdict == ADIT_ACCEPTED)
+    if (verdict == ADIT_ACCEPTED) {
         earnings->accepted_hashes += solution->job->difficulty;
+        account->arrears.cause = ADIT_HEALTHY;
+    }
     (solution->is_block ? tell_of_block : tell_of_share)(account, solution, verdict, reason,
                                                          seconds);
 }
@@ -161,8 +164,11 @@ static double on_hashrate(void *context)
     const adit_account *account = context;
     double rate = NAN;
     for (size_t i = 0; i < setup_of(account)->devices.count; i++) {
-        const adit_miner_report miner = miner_of(account, i);
-        rate = add_known(rate, tally_of(account, i, &miner, adit_now()).rate);
+        adit_device_record record;
+        adit_shared_inspect(account->shared, &record, i);
+        const adit_miner_report *miner = &record.report.miners[account->coin];
+        if (record.report.state == ADIT_MINING)
+            rate = add_known(rate, tally_of(account, i, miner, adit_now()).rate);
     }
     return rate;
 }
@@ -232,7 +238,7 @@ void adit_account_close_source(adit_account *account)
     account->source = NULL;
 }
 
-void adit_account_describe(const adit_account *account, adit_snapshot *snapshot, double now)
+void adit_account_describe(adit_account *account, adit_snapshot *snapshot, double now)
 {
     adit_coin_snapshot *coin = &snapshot->coins[account->coin];
     *coin = (adit_coin_snapshot){.algorithm = name_of(account),
@@ -249,6 +255,10 @@ void adit_account_describe(const adit_account *account, adit_snapshot *snapshot,
     for (size_t i = 0; i < coin->source_count; i++)
         for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
             coin->blocks[fate] += coin->sources[i].blocks[fate];
+    coin->health = account->failure.code == ADIT_E_NONE
+                       ? adit_judge_coin(&account->arrears, coin->sources, coin->source_count)
+                       : adit_unhealthy(ADIT_SOURCE_DOWN, "%s has stopped: %s", name_of(account),
+                                        account->failure.message);
 
     for (size_t i = 0; i < snapshot->device_count; i++) {
         const adit_miner_report miner = miner_of(account, i);

@@ -29,6 +29,7 @@ typedef struct adit_account {
 
     adit_earnings devices[ADIT_MAX_DEVICES];
     uint64_t shares[ADIT_VERDICTS];
+    adit_health arrears;  /* see adit_judge_coin() */
     uint64_t outstanding; /* solutions without a verdict yet */
     adit_limiter job_lines, exhaustion_lines, verdict_lines[ADIT_VERDICTS];
 
@@ -51,6 +52,6 @@ size_t adit_account_blocks_waiting(const adit_account *account);
 void adit_account_close_source(adit_account *account);
 
 /* Fills in this coin's part of the snapshot and of each of its devices. */
-void adit_account_describe(const adit_account *account, adit_snapshot *snapshot, double now);
+void adit_account_describe(adit_account *account, adit_snapshot *snapshot, double now);
 
 #endif

@@ -7,6 +7,7 @@
 #include <event2/event.h>
 
 #include "engine/account.h"
+#include "engine/health.h"
 #include "engine/heat.h"
 #include "engine/watchdog.h"
 #include "engine/worker.h"
@@ -18,6 +19,7 @@
 #define STOP_SECONDS 0.6
 #define BLOCK_SECONDS 10.0 /* on stopping, for a block that its node has yet to take */
 #define STALE_READING_SECONDS 10.0
+#define NOTABLE_SECONDS 2.0 /* a briefer loss of health is left to the lines of its own cause */
 
 enum {
     FINDINGS_AT_A_TIME = 64 /* then the sockets get their turn */
@@ -37,7 +39,11 @@ struct adit_engine {
     bool ready_sent;
     double pinged_at, status_at;
 
+    adit_cause told;   /* the cause that the log last gave */
+    double ailing_for; /* seconds, without a break */
+
     double opened_at, ticked_at, stopped_at;
+    double woke_at; /* when the process last came out of a standstill */
     bool hurried;
 };
 
@@ -100,7 +106,9 @@ static void send_status(adit_engine *engine)
                                            : adit_si(coin->total.rate, "H/s").text,
                  (uintmax_t)coin->total.shares[ADIT_ACCEPTED]);
     }
-    adit_notify(&engine->notifier, "STATUS=%zu of %zu devices mining%s%s", mining,
+    adit_notify(&engine->notifier, "STATUS=%s%s%s%zu of %zu devices mining%s%s",
+                snapshot.healthy ? "" : "unhealthy: ", snapshot.health.words,
+                snapshot.healthy ? "" : "; ", mining,
                 snapshot.device_count + snapshot.missing.count, coins[0], coins[1]);
 }
 
@@ -127,6 +135,23 @@ static void inform_supervisor(adit_engine *engine, double now)
     }
 }
 
+static void tell_of_health(adit_engine *engine, double elapsed)
+{
+    adit_snapshot snapshot;
+    adit_engine_snapshot(engine, &snapshot);
+    const adit_health *health = &snapshot.health;
+    engine->ailing_for = snapshot.healthy ? 0 : engine->ailing_for + elapsed;
+    const bool lasting = engine->ailing_for >= NOTABLE_SECONDS && health->cause != ADIT_CONNECTING;
+    if (health->cause == engine->told || !(snapshot.healthy || lasting))
+        return;
+    engine->told = health->cause;
+    engine->ailing_for = engine->status_at = 0;
+    if (snapshot.healthy)
+        adit_log_line(engine->setup->log, ADIT_LOG_GOOD, "healthy again");
+    else
+        adit_log_line(engine->setup->log, ADIT_LOG_WARNING, "unhealthy: %s", health->words);
+}
+
 static void on_tick(evutil_socket_t fd, short events, void *context)
 {
     (void)fd, (void)events;
@@ -137,12 +162,15 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
 
     /* Time in which the whole process stood still, under Ctrl+Z say, is no device's fault. */
     const double elapsed = fmin(now - engine->ticked_at, 2 * TICK_SECONDS);
+    if (now - engine->ticked_at > STALE_READING_SECONDS / 2)
+        engine->woke_at = now;
     engine->ticked_at = now;
     for (size_t i = 0; i < engine->setup->settings.coin_count; i++)
         adit_account_sample(&engine->accounts[i], now);
 
     if (check_sources(engine, &engine->failure) &&
         adit_watchdog_check(&engine->watchdog, elapsed, &engine->failure)) {
+        tell_of_health(engine, elapsed);
         inform_supervisor(engine, now);
         return;
     }
@@ -226,12 +254,26 @@ const adit_error *adit_engine_failure(const adit_engine *engine)
     return engine->failure.code == ADIT_E_NONE ? NULL : &engine->failure;
 }
 
-static bool is_supplied(const adit_account *account, const adit_coin_snapshot *coin)
+static void describe_device(adit_engine *engine, adit_device_snapshot *device, size_t i, double now)
 {
-    for (size_t i = 0; i < coin->source_count; i++)
-        if (coin->sources[i].connected && !coin->sources[i].failing)
-            return account->failure.code == ADIT_E_NONE;
-    return false;
+    const adit_device_watch *watch = &engine->watchdog.watches[i];
+    adit_device_record record;
+    adit_shared_inspect(engine->shared, &record, i);
+    const bool fresh =
+        record.read_at > 0 && now - fmax(record.read_at, engine->woke_at) < STALE_READING_SECONDS;
+    bool guarded = record.heat.hot;
+    for (adit_part part = 0; record.read_at > 0 && part < ADIT_PARTS; part++)
+        guarded |= !isnan(record.heat.limits.of[part]);
+    *device = (adit_device_snapshot){
+        .info = engine->setup->devices.at[i],
+        .state = adit_watchdog_state(&engine->watchdog, i, record.report.state),
+        .progress = record.report.progress,
+        .restarts = watch->restarts,
+        .stalled_for = adit_watchdog_stall(&engine->watchdog, i),
+        .sensor_lost = record.heat.blind || (guarded && !fresh),
+        .readings = fresh ? record.readings : adit_no_readings(),
+        .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
+    snprintf(device->fault, sizeof device->fault, "%s", watch->fault);
 }
 
 void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)
@@ -239,27 +281,14 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)
     const double now = engine->stopped_at > 0 ? engine->stopped_at : adit_now();
     snapshot->uptime = now - engine->opened_at;
     snapshot->missing = engine->setup->devices.missing;
-    snapshot->healthy = adit_watchdog_healthy(&engine->watchdog) && snapshot->missing.count == 0;
     snapshot->coin_count = engine->setup->settings.coin_count;
     snapshot->device_count = engine->setup->devices.count;
-
-    for (size_t i = 0; i < snapshot->device_count; i++) {
-        adit_device_record record;
-        adit_shared_inspect(engine->shared, &record, i);
-        const bool fresh = record.read_at > 0 && now - record.read_at < STALE_READING_SECONDS;
-        snapshot->devices[i] = (adit_device_snapshot){
-            .info = engine->setup->devices.at[i],
-            .state = adit_watchdog_state(&engine->watchdog, i, record.report.state),
-            .progress = record.report.progress,
-            .restarts = engine->watchdog.watches[i].restarts,
-            .readings = fresh ? record.readings : adit_no_readings(),
-            .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
-        snapshot->healthy &= !record.heat.hot || (fresh && !record.heat.blind);
-    }
-    for (size_t i = 0; i < snapshot->coin_count; i++) {
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        describe_device(engine, &snapshot->devices[i], i, now);
+    for (size_t i = 0; i < snapshot->coin_count; i++)
         adit_account_describe(&engine->accounts[i], snapshot, now);
-        snapshot->healthy &= is_supplied(&engine->accounts[i], &snapshot->coins[i]);
-    }
+    snapshot->health = adit_judge_rig(snapshot);
+    snapshot->healthy = snapshot->health.cause == ADIT_HEALTHY;
 }
 
 /* Runs the loop until the threads have ended and every verdict is in, or time is up. */

@@ -8,6 +8,7 @@
 #include "device/sensors/poller.h"
 
 #define READ_SECONDS 1.0
+#define MISSES_TO_LOSE 3 /* a driver may fail one reading in passing */
 
 void adit_heat_set_limits(adit_heat_guard *guard, adit_temperatures defaults)
 {
@@ -30,6 +31,7 @@ static void note_unreadable(adit_heat_guard *guard, adit_part part)
                       guard->info->label, adit_part_name(part),
                       guard->hot[part] ? "the pause goes on" : "its limit has no effect");
     guard->unreadable[part] = true;
+    guard->misses[part] += guard->seen[part];
 }
 
 static void watch(adit_heat_guard *guard, adit_part part, double celsius)
@@ -38,6 +40,7 @@ static void watch(adit_heat_guard *guard, adit_part part, double celsius)
     const char *label = guard->info->label, *name = adit_part_name(part);
     guard->seen[part] = true;
     guard->unreadable[part] = false;
+    guard->misses[part] = 0;
     if (!guard->hot[part] && celsius >= limit.pause) {
         guard->hot[part] = true;
         adit_log_line(guard->log, ADIT_LOG_WARNING,
@@ -78,7 +81,7 @@ adit_heat_verdict adit_heat_judge(adit_heat_guard *guard, adit_temperatures now)
         else if (!isnan(pause))
             watch(guard, part, now.of[part]);
         verdict.hot |= guard->hot[part];
-        verdict.blind |= guard->hot[part] && guard->unreadable[part];
+        verdict.blind |= guard->misses[part] >= (guard->hot[part] ? 1 : MISSES_TO_LOSE);
         verdict.limits.of[part] = isnan(now.of[part]) ? NAN : pause;
     }
     return verdict;

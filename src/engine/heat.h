@@ -14,6 +14,7 @@ typedef struct adit_heat_guard {
     adit_heat_limit limits[ADIT_PARTS]; /* both figures filled in; NAN for none */
     bool hot[ADIT_PARTS];
     bool seen[ADIT_PARTS], unreadable[ADIT_PARTS];
+    unsigned misses[ADIT_PARTS]; /* readings in a row without it */
     bool introduced;
 } adit_heat_guard;
 

@@ -45,7 +45,7 @@ typedef struct adit_device_report {
 
 typedef struct adit_heat_verdict {
     bool hot;
-    bool blind;               /* a hot part cannot be read, so the pause has no end in sight */
+    bool blind;               /* a part that has a limit, and was read before, no longer can be */
     adit_temperatures limits; /* those in force: NAN for a part that has none, or no reading */
 } adit_heat_verdict;
 

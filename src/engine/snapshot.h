@@ -38,6 +38,9 @@ typedef struct adit_device_snapshot {
     double progress;      /* of the table, while building */
     double table_seconds; /* spent waiting for tables */
     uint64_t restarts;
+    char fault[200];    /* why it last failed, or "" */
+    double stalled_for; /* seconds without progress, once that is too long; otherwise 0 */
+    bool sensor_lost;   /* a temperature that guards it can no longer be read */
     adit_readings readings;
     adit_temperatures heat_limits;      /* those in force */
     adit_tally tally[ADIT_MAX_COINS];   /* in the order of adit_snapshot.coins */
@@ -46,6 +49,7 @@ typedef struct adit_device_snapshot {
 
 typedef struct adit_coin_snapshot {
     const char *algorithm;
+    adit_health health;
     bool has_work;
     uint64_t height;   /* of the last job; 0 before the first */
     double difficulty; /* likewise; NAN before the first */
@@ -57,7 +61,8 @@ typedef struct adit_coin_snapshot {
 
 typedef struct adit_snapshot {
     double uptime;
-    bool healthy; /* no device is missing, failed or stalled, and every coin has a sound source */
+    adit_health health; /* see health.h */
+    bool healthy;       /* it has no cause */
     size_t coin_count, device_count;
     adit_coin_snapshot coins[ADIT_MAX_COINS];
     adit_device_snapshot devices[ADIT_MAX_DEVICES];

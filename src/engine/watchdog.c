@@ -83,6 +83,7 @@ static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause,
     adit_device_watch *watch = &dog->watches[device];
     adit_shared_enable(dog->shared, device, false);
     enter(watch, ADIT_WATCH_RELEASING);
+    adit_text_clean(watch->fault, sizeof watch->fault, cause->message);
     watch->misset = cause->code == ADIT_E_INPUT;
     watch->dropped |= ++watch->strikes > ADIT_MAX_RESTARTS || watch->tests_passed == 0;
     return pass_sentence(dog, device, cause, err);
@@ -207,10 +208,8 @@ bool adit_watchdog_moving(const adit_watchdog *dog, double seconds)
     return true;
 }
 
-bool adit_watchdog_healthy(const adit_watchdog *dog)
+double adit_watchdog_stall(const adit_watchdog *dog, size_t device)
 {
-    for (size_t i = 0; i < device_count(dog); i++)
-        if (adit_watchdog_state(dog, i, ADIT_MINING) != ADIT_MINING)
-            return false;
-    return adit_watchdog_moving(dog, STALL_TIME * timeout_of(dog));
+    const double quiet = longest_quiet(&dog->watches[device]);
+    return quiet >= STALL_TIME * timeout_of(dog) ? quiet : 0;
 }

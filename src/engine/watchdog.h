@@ -25,6 +25,7 @@ typedef struct adit_device_watch {
     bool dropped; /* no longer counted on, though still tried now and then */
     bool misset;  /* its last failure was a setting that it cannot follow */
     uint64_t restarts;
+    char fault[200]; /* its last */
 } adit_device_watch;
 
 /* Starts zeroed, but for the shared state. */
@@ -47,7 +48,7 @@ bool adit_watchdog_started(const adit_watchdog *dog);
  * can cure. */
 bool adit_watchdog_moving(const adit_watchdog *dog, double seconds);
 
-/* No device is stalled, recovering or dropped. */
-bool adit_watchdog_healthy(const adit_watchdog *dog);
+/* For how many seconds the device has kept its work waiting, if that is too long; otherwise 0. */
+double adit_watchdog_stall(const adit_watchdog *dog, size_t device);
 
 #endif

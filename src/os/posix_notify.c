@@ -57,7 +57,7 @@ void adit_notify(const adit_notifier *notifier, const char *format, ...)
 {
     if (notifier->socket < 0)
         return;
-    char message[512];
+    char message[1024];
     va_list args;
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);

@@ -15,6 +15,7 @@
 #include "report/history.h"
 #include "report/metrics.h"
 #include "report/summary.h"
+#include "source/health.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
@@ -76,11 +77,17 @@ static int write_metrics(adit_api_server *api, struct evbuffer *body)
     return HTTP_OK;
 }
 
+/* This route needs no token, so where there is one it keeps the words, which name pools, back. */
 static int write_health(adit_api_server *api, struct evbuffer *body)
 {
-    const bool healthy = fresh_snapshot(api)->healthy;
-    evbuffer_add_printf(body, healthy ? "ok\n" : "unhealthy\n");
-    return healthy ? HTTP_OK : HTTP_SERVUNAVAIL;
+    const adit_health *health = &fresh_snapshot(api)->health;
+    if (health->cause == ADIT_HEALTHY) {
+        evbuffer_add_printf(body, "ok\n");
+        return HTTP_OK;
+    }
+    evbuffer_add_printf(body, "unhealthy\n%s%s%s\n", adit_cause_code(health->cause),
+                        *api->token ? "" : ": ", *api->token ? "" : health->words);
+    return HTTP_SERVUNAVAIL;
 }
 
 static const struct route {

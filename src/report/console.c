@@ -169,6 +169,8 @@ void adit_console_table(adit_log *log, const adit_snapshot *snapshot)
     row missing;
     if (*adit_missing_text(missing.text, sizeof missing.text, &snapshot->missing))
         adit_log_line(log, ADIT_LOG_HEADING, "Missing: -d %s", missing.text);
+    if (snapshot->health.cause != ADIT_HEALTHY)
+        adit_log_line(log, ADIT_LOG_HEADING, "Unhealthy: %s", snapshot->health.words);
 }
 
 void adit_console_totals(adit_log *log, const adit_snapshot *snapshot)

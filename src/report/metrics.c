@@ -6,6 +6,8 @@
 
 #include <event2/buffer.h>
 
+#include "source/health.h"
+
 /* Samples are gathered subject by subject, but the format wants them metric by metric. So the whole
  * snapshot is walked once for each metric, and only that metric's samples are written. */
 
@@ -13,6 +15,7 @@ typedef enum metric {
     BUILD_INFO,
     UPTIME,
     HEALTHY,
+    UNHEALTHY,
     DEVICE_INFO,
     DEVICE_STATE,
     DEVICE_MISSING,
@@ -54,6 +57,7 @@ static const struct {
     [BUILD_INFO] = {"build_info", "The program's version."},
     [UPTIME] = {"uptime_seconds", "Time since the start."},
     [HEALTHY] = {"healthy", "1 if /healthz answers 200."},
+    [UNHEALTHY] = {"unhealthy", "1 for the cause for which /healthz answers 503."},
     [DEVICE_INFO] = {"device_info", "What and where each device is."},
     [DEVICE_STATE] = {"device_state", "1 for the state that the device is in."},
     [DEVICE_MISSING] = {"device_missing", "Present, and 1, for what -d names and is not there."},
@@ -175,7 +179,8 @@ static void walk_tally(writer *w, const label *miner, const adit_tally *tally)
     sample(w, POOL_RATE, miner, tally->pool_rate);
     sample(w, HARDWARE_ERRORS, miner, (double)tally->hardware_errors);
     for (adit_verdict v = 0; v < ADIT_VERDICTS; v++)
-        sample(w, SHARES, &(label){miner, "result", adit_verdict_name(v)}, (double)tally->shares[v]);
+        sample(w, SHARES, &(label){miner, "result", adit_verdict_name(v)},
+               (double)tally->shares[v]);
 }
 
 static void walk_device(writer *w, const adit_snapshot *snapshot, const adit_device_snapshot *dev)
@@ -231,6 +236,9 @@ void adit_metrics(struct evbuffer *out, const adit_snapshot *snapshot)
         sample(&w, BUILD_INFO, &(label){NULL, "version", ADIT_VERSION}, 1);
         sample(&w, UPTIME, NULL, snapshot->uptime);
         sample(&w, HEALTHY, NULL, snapshot->healthy);
+        for (adit_cause cause = ADIT_HEALTHY + 1; cause < ADIT_CAUSES; cause++)
+            sample(&w, UNHEALTHY, &(label){NULL, "cause", adit_cause_code(cause)},
+                   cause == snapshot->health.cause);
         for (size_t i = 0; i < snapshot->device_count; i++)
             walk_device(&w, snapshot, &snapshot->devices[i]);
         for (size_t i = 0; i < snapshot->missing.count; i++)

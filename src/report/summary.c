@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "source/health.h"
+
 static void put(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);
@@ -52,6 +54,14 @@ static void put_blocks(json_t *object, const uint64_t blocks[ADIT_BLOCK_FATES])
     put_count(object, "blocks_orphaned", blocks[ADIT_BLOCK_ORPHANED]);
 }
 
+static void put_health(json_t *object, const adit_health *health)
+{
+    const bool healthy = health->cause == ADIT_HEALTHY;
+    put(object, "healthy", json_boolean(healthy));
+    put_text(object, "health_code", healthy ? NULL : adit_cause_code(health->cause));
+    put_text(object, "health_reason", healthy ? NULL : health->words);
+}
+
 static json_t *describe_source(const adit_source_status *source)
 {
     json_t *object = json_object();
@@ -60,6 +70,7 @@ static json_t *describe_source(const adit_source_status *source)
     put(object, "connected", json_boolean(source->connected));
     put(object, "active", json_boolean(source->active));
     put_text(object, "state", source->state);
+    put_health(object, &source->health);
     put_figure(object, "latency_seconds", source->latency > 0 ? source->latency : NAN);
     put_figure(object, "last_job_time",
                source->last_job_ms ? (double)source->last_job_ms / 1e3 : NAN);
@@ -75,6 +86,7 @@ static json_t *describe_coin(const adit_coin_snapshot *coin)
 {
     json_t *object = json_object();
     put_text(object, "algorithm", coin->algorithm);
+    put_health(object, &coin->health);
     put(object, "has_work", json_boolean(coin->has_work));
     if (coin->height > 0)
         put_count(object, "height", coin->height);
@@ -137,7 +149,7 @@ json_t *adit_summary(const adit_snapshot *snapshot)
     json_t *object = json_object();
     put_text(object, "version", ADIT_VERSION);
     put_figure(object, "uptime_seconds", snapshot->uptime);
-    put(object, "healthy", json_boolean(snapshot->healthy));
+    put_health(object, &snapshot->health);
     json_t *coins = put_array(object, "coins");
     for (size_t i = 0; i < snapshot->coin_count; i++)
         json_array_append_new(coins, describe_coin(&snapshot->coins[i]));

@@ -26,6 +26,7 @@ typedef adit_source *adit_source_opener(const adit_source_host *host, const adit
 typedef struct adit_protocols {
     adit_source_opener *open_node;
     const struct adit_pool_messages *pool; /* see stratum/message.h; NULL if it has no pools */
+    double block_time;                     /* the mean, in seconds */
 } adit_protocols;
 
 /* One -o with its settings. What it points to outlives the source; strings not given are NULL. */

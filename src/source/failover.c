@@ -10,10 +10,12 @@
 #include "os/clock.h"
 #include "source/endpoint.h"
 #include "source/failover_policy.h"
+#include "source/health.h"
 #include "source/stratum/stratum.h"
 
 /* Seconds. */
 static const double review_period = 0.1;
+static const double longest_step = 0.5; /* a process that stood still has seen nothing */
 static const double linger = 2; /* for the last solutions of a source that is no longer wanted */
 static const double reopen_pause = 30;
 static const double first_retrial = 5, last_retrial = 300;
@@ -31,6 +33,7 @@ typedef struct member {
     bool gave_up;
     double retrial; /* the pause before one that gave up is opened again; 0 for never */
     bool on_trial;  /* it gave up, has been opened again, and is forgiven if it gives work */
+    adit_yield yield;
     adit_source_status idle; /* shown while closed, with the counts of earlier openings */
 } member;
 
@@ -40,6 +43,8 @@ struct failover {
     struct event *review;
     size_t count, active, last_used; /* an index of `count` means none */
     uint64_t openings;
+    double reviewed_at;
+    double best_rate;
     bool working; /* the listener has a job */
     bool closing;
     member members[ADIT_MAX_ENDPOINTS];
@@ -69,7 +74,7 @@ static void publish(failover *f)
         f->host.listener.job(f->host.listener.context, job);
 }
 
-static adit_source_status status_of(const member *m)
+static adit_source_status account_of(const member *m)
 {
     adit_source_status status = m->idle;
     if (!m->source)
@@ -86,9 +91,29 @@ static adit_source_status status_of(const member *m)
     return status;
 }
 
+static adit_source_status status_of(const member *m)
+{
+    adit_source_status status = account_of(m);
+    status.health = adit_judge_source(&m->yield, &status);
+    return status;
+}
+
+static bool is_sound(const adit_source_status *status)
+{
+    return status->health.cause == ADIT_HEALTHY || status->health.cause == ADIT_CONNECTING;
+}
+
+static void look(member *m, double elapsed, bool hashing)
+{
+    const adit_source_status status = account_of(m);
+    adit_yield_look(&m->yield,
+                    &(adit_look){elapsed, &status, m->job, m->owner->best_rate, hashing});
+}
+
 static void observe(member *m, double now)
 {
-    adit_standing_observe(&m->owner->standings[index_of(m)], m->job != NULL, status_of(m).failing,
+    const adit_source_status status = status_of(m);
+    adit_standing_observe(&m->owner->standings[index_of(m)], m->job != NULL, !is_sound(&status),
                           now);
 }
 
@@ -105,9 +130,14 @@ static bool choose(failover *f)
     const size_t before = f->active;
     f->active = adit_failover_choose(f->standings, f->count, before);
     if (f->active < f->count && f->active != f->last_used) {
-        adit_log_line(f->host.log, ADIT_LOG_INFO, "%s %s",
+        const adit_health left = status_of(&f->members[f->last_used]).health;
+        const bool explained =
+            adit_cause_needs_a_share(left.cause) || left.cause == ADIT_STALE_WORK;
+        adit_log_line(f->host.log, ADIT_LOG_INFO, "%s %s%s%s",
                       f->active < f->last_used ? "switching back to" : "switching to",
-                      f->members[f->active].idle.name);
+                      f->members[f->active].idle.name, explained ? ", since " : "",
+                      explained ? left.words : "");
+        adit_yield_pardon(&f->members[f->last_used].yield);
         f->last_used = f->active;
     }
     return f->active != before;
@@ -128,6 +158,7 @@ static void on_job(void *context, const adit_job *job)
         snprintf(m->idle.state, sizeof m->idle.state, "standby");
     }
     set_job(m, m->gave_up ? NULL : job);
+    look(m, 0, false);
     observe(m, adit_now());
     if (choose(f) || f->active == index_of(m))
         publish(f);
@@ -139,6 +170,8 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     member *m = context;
     const adit_listener *listener = &m->owner->host.listener;
     m->pending--;
+    if (index_of(m) == m->owner->last_used)
+        adit_yield_verdict(&m->yield, verdict, reason);
     if (verdict == ADIT_ACCEPTED)
         adit_standing_earned(&m->owner->standings[index_of(m)]);
     listener->verdict(listener->context, solution, verdict, reason, seconds);
@@ -193,7 +226,7 @@ static bool open_member(member *m, double now, adit_error *err)
 
 static void close_member(member *m)
 {
-    const adit_source_status last = status_of(m);
+    const adit_source_status last = account_of(m);
     m->idle.jobs = last.jobs;
     m->idle.reconnects = last.reconnects;
     memcpy(m->idle.blocks, last.blocks, sizeof last.blocks);
@@ -216,7 +249,7 @@ static void tend(member *m, bool wanted, double now)
     if (wanted && !m->source && now >= m->reopen_at && !open_member(m, now, &err))
         adit_log_line(m->owner->host.log, ADIT_LOG_WARNING, "%s: %s", m->idle.name, err.message);
     if (m->source && m->pending == 0 && now - m->wanted_at >= linger &&
-        (m->gave_up || status_of(m).blocks_followed == 0))
+        (m->gave_up || account_of(m).blocks_followed == 0))
         close_member(m);
 }
 
@@ -225,18 +258,54 @@ static bool may_serve(const member *m)
     return !m->gave_up || m->on_trial || (m->retrial > 0 && !m->source);
 }
 
+static void judge_members(failover *f, double now)
+{
+    const adit_listener *listener = &f->host.listener;
+    const double rate = listener->hashrate ? listener->hashrate(listener->context) : NAN;
+    const double elapsed = fmin(now - f->reviewed_at, longest_step);
+    f->reviewed_at = now;
+    f->best_rate = fmax(f->best_rate, rate);
+    for (member *m = f->members; m < f->members + f->count; m++) {
+        look(m, elapsed, rate > 0);
+        if (m->job && m->source->ops->ease && status_of(m).health.cause == ADIT_TOO_HARD)
+            m->source->ops->ease(m->source, m->yield.share_time);
+        observe(m, now);
+    }
+}
+
+/* Offers the blocks that wait for a lost node to the other nodes. Returns whether any waited. */
+static bool pass_blocks_on(failover *f, member *m)
+{
+    const adit_source_status status = account_of(m);
+    if (status.blocks_waiting == 0 || status.connected || !m->source->ops->pass_blocks)
+        return false;
+    for (member *other = f->members; other < f->members + f->count; other++) {
+        if (other == m || !other->source || other->source->ops != m->source->ops)
+            continue;
+        const size_t passed = m->source->ops->pass_blocks(m->source, other->source);
+        m->pending -= passed;
+        other->pending += passed;
+    }
+    return true;
+}
+
 static void on_review(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
     failover *f = context;
     const double now = adit_now();
-    for (size_t i = 0; i < f->count; i++)
-        observe(&f->members[i], now);
+    judge_members(f, now);
     if (choose(f))
         publish(f);
-    const size_t wanted = adit_failover_wanted(f->standings, f->count, now);
+    bool stranded = false;
     for (size_t i = 0; i < f->count; i++)
-        tend(&f->members[i], (i < wanted || i == f->active) && may_serve(&f->members[i]), now);
+        stranded |= pass_blocks_on(f, &f->members[i]);
+    const size_t wanted = adit_failover_wanted(f->standings, f->count, now);
+    for (size_t i = 0; i < f->count; i++) {
+        member *m = &f->members[i];
+        const bool courier = stranded && m->endpoint.url.protocol != ADIT_URL_STRATUM;
+        tend(m, (i < wanted || i == f->active || courier) && may_serve(m), now);
+    }
 }
 
 static void submit(adit_source *source, const adit_solution *solution)
@@ -266,9 +335,9 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
     for (size_t i = 0; i < count; i++) {
         adit_source_status *status = &statuses[i];
         *status = status_of(&f->members[i]);
-        const bool first_to_answer = f->active == f->count && i == f->last_used && !status->failing;
+        const bool first_to_answer = f->active == f->count && i == f->last_used && is_sound(status);
         status->active = i == f->active || (first_to_answer && status->connected);
-        if (!status->active && !status->failing && f->members[i].job)
+        if (!status->active && is_sound(status) && f->members[i].job)
             snprintf(status->state, sizeof status->state, "%s",
                      i < f->active ? "back; waiting to see that it stays up" : "standby");
     }
@@ -293,6 +362,8 @@ static bool set_up(failover *f, const adit_endpoint *endpoints, adit_error *err)
     for (size_t i = 0; i < f->count; i++) {
         member *m = &f->members[i];
         *m = (member){.owner = f, .endpoint = endpoints[i], .idle = {.state = "standby"}};
+        m->yield = (adit_yield){.timeout = endpoints[i].timeout,
+                                .block_time = endpoints[i].protocols->block_time};
         m->idle.tls = m->endpoint.url.tls;
         snprintf(m->idle.name, sizeof m->idle.name, "%s", m->endpoint.url.name);
         f->standings[i].return_after = endpoints[i].return_after;
@@ -307,7 +378,8 @@ static bool set_up(failover *f, const adit_endpoint *endpoints, adit_error *err)
 adit_source *adit_failover_open(const adit_source_host *host, const adit_endpoint *endpoints,
                                 size_t count, adit_error *err)
 {
-    static const adit_source_ops ops = {submit, exhausted, status, close_all};
+    static const adit_source_ops ops = {
+        .submit = submit, .exhausted = exhausted, .status = status, .close = close_all};
     if (count == 0 || count > ADIT_MAX_ENDPOINTS) {
         adit_error_set(err, ADIT_E_INPUT, "give 1 to %d pools or nodes with -o",
                        ADIT_MAX_ENDPOINTS);
@@ -319,6 +391,7 @@ adit_source *adit_failover_open(const adit_source_host *host, const adit_endpoin
     f->source.ops = &ops;
     f->host = *host;
     f->count = f->active = count;
+    f->reviewed_at = adit_now();
     if (set_up(f, endpoints, err))
         return &f->source;
     close_all(&f->source);

@@ -17,10 +17,22 @@ enum {
 
     /* In seconds. */
     DEFAULT_TIMEOUT = 15,
-    GRACE = 3,             /* trouble shorter than this is ridden out */
-    DISTRUST = 300,        /* after such a run */
-    LONGEST_WIN_WAIT = 600 /* for a lost node to come back */
+    GRACE = 3,     /* trouble shorter than this is ridden out */
+    DISTRUST = 300 /* after such a run */
 };
+
+static const double standstill = 0.5; /* seconds between ticks */
+
+/* A request that was out while the process stood still, under Ctrl+Z say, may time out with its
+ * answer unread. Its trouble counts only from this time. */
+static double awake_since(adit_node *node)
+{
+    const double now = adit_now();
+    if (node->ticked_at > 0 && now - node->ticked_at > standstill)
+        node->woke_at = now;
+    node->ticked_at = now;
+    return node->woke_at;
+}
 
 double adit_node_period(const adit_node *node, double seconds)
 {
@@ -51,15 +63,21 @@ static void complain(adit_node_channel *channel, const adit_error *trouble)
         adit_node_say(channel->node, ADIT_LOG_WARNING, "%s", channel->trouble.message);
 }
 
-static void give_verdict(adit_node *node, adit_verdict verdict, const char *reason)
+static adit_win take_oldest_win(adit_node *node)
 {
     ADIT_ASSERT(node->win_count > 0);
-    const adit_solution solution = node->wins[0].solution;
+    const adit_win win = node->wins[0];
     memmove(node->wins, node->wins + 1, --node->win_count * sizeof node->wins[0]);
-    const double seconds = node->round_trip;
     node->round_trip = 0;
     node->attempts = 0;
     node->sending = node->doubted = false;
+    return win;
+}
+
+static void give_verdict(adit_node *node, adit_verdict verdict, const char *reason)
+{
+    const double seconds = node->round_trip;
+    const adit_solution solution = take_oldest_win(node).solution;
     node->host.listener.verdict(node->host.listener.context, &solution, verdict, reason, seconds);
     adit_job_release(solution.job);
 }
@@ -81,15 +99,13 @@ void adit_node_step(adit_node *node)
          channel < node->channels + ADIT_NODE_MAX_CHANNELS; channel++)
         if (channel->complaint.at == 0 && is_lasting(channel))
             complain(channel, &channel->trouble); /* the grace can end between two replies */
-    while (node->win_count > 0 && !node->sending &&
-           adit_now() - node->wins[0].found > LONGEST_WIN_WAIT)
-        abandon_win(node, "the node was out of reach for too long");
     node->step(node);
 }
 
 static void on_tick(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
+    awake_since(context);
     adit_node_step(context);
 }
 
@@ -102,6 +118,7 @@ bool adit_node_start(adit_node *node, const adit_source_ops *ops, void (*step)(a
     node->endpoint = *endpoint;
     node->timeout = endpoint->timeout > 0 ? endpoint->timeout : DEFAULT_TIMEOUT;
     node->idle = "waiting for work";
+    node->totals.solo = true;
     node->found.log = host->log;
     node->found.node = node->endpoint.url.name;
     for (size_t i = 0; i < ADIT_NODE_MAX_CHANNELS; i++)
@@ -146,7 +163,7 @@ void adit_node_submit(adit_source *source, const adit_solution *solution)
 {
     adit_node *node = (adit_node *)source;
     adit_solution block = *solution;
-    block.is_block = true;
+    block.is_block = node->totals.solo;
     if (node->given_up || node->win_count == ADIT_NODE_MAX_WINS) {
         const adit_listener *listener = &node->host.listener;
         listener->verdict(listener->context, &block, ADIT_STALE,
@@ -158,6 +175,27 @@ void adit_node_submit(adit_source *source, const adit_solution *solution)
     adit_job_hold(solution->job);
     node->wins[node->win_count++] = (adit_win){block, adit_now()};
     event_active(node->ticker, EV_TIMEOUT, 0);
+}
+
+static bool can_pass_oldest(const adit_node *from, const adit_node *to)
+{
+    return from->win_count > 0 && !from->sending &&
+           (from->attempts == 0 || from->repeats_are_safe) && to->win_count < ADIT_NODE_MAX_WINS &&
+           to->can_take && to->can_take(to, &from->wins[0].solution);
+}
+
+size_t adit_node_pass_blocks(adit_source *source, adit_source *other)
+{
+    adit_node *from = (adit_node *)source, *to = (adit_node *)other;
+    if (to->given_up || lost_channel(to))
+        return 0;
+    size_t passed = 0;
+    for (; can_pass_oldest(from, to); passed++)
+        to->wins[to->win_count++] = take_oldest_win(from);
+    if (passed > 0)
+        adit_node_say(from, ADIT_LOG_INFO, "the block that waited for it goes to %s",
+                      to->endpoint.url.name);
+    return passed;
 }
 
 static bool is_losing_blocks(const adit_node *node)
@@ -329,8 +367,8 @@ void adit_node_channel_well(adit_node_channel *channel, double next_in)
 void adit_node_channel_trouble(adit_node_channel *channel, const adit_error *err)
 {
     const double now = adit_now();
-    if (channel->troubled_since == 0)
-        channel->troubled_since = channel->asked; /* so that a time-out has had its grace already */
+    if (channel->troubled_since == 0) /* from the asking, so that a time-out has had its grace */
+        channel->troubled_since = fmax(channel->asked, awake_since(channel->node));
     channel->due = now + fmin(fmax((now - channel->troubled_since) / 5, 0.1), 1); /* backs off */
     if (!is_lasting(channel)) {
         adit_node_say(channel->node, ADIT_LOG_DEBUG, "%s", err->message);

@@ -44,13 +44,14 @@ struct adit_node {
     double timeout;
     void (*step)(adit_node *node);
     struct event *ticker;
+    double ticked_at, woke_at; /* the second is when the process last came out of a standstill */
     adit_node_channel channels[ADIT_NODE_MAX_CHANNELS];
 
     const adit_job *job; /* what the listener was last given */
     const char *idle;    /* for the status: why a well node has no job */
     const char *unfit;   /* why another source should take over from a well node, or NULL */
     bool answered, given_up;
-    adit_source_status totals;
+    adit_source_status totals; /* the source sets its `work`, and may clear `solo` */
 
     adit_win wins[ADIT_NODE_MAX_WINS]; /* the oldest first */
     size_t win_count;
@@ -62,6 +63,10 @@ struct adit_node {
     double last_answer;   /* when the last attempt to send a win ended */
     unsigned losses_in_a_row; /* wins rejected or unanswered */
     double last_loss;
+
+    /* Optional: whether the node could take a win that another node's job gave. */
+    bool (*can_take)(const adit_node *node, const adit_solution *win);
+    bool repeats_are_safe; /* a win may go to a node that has had it already */
 
     adit_found_blocks found; /* the source sets its `unit` */
 };
@@ -79,6 +84,7 @@ void adit_node_finish(adit_node *node);
 /* For adit_source_ops. */
 void adit_node_submit(adit_source *source, const adit_solution *solution);
 size_t adit_node_status(const adit_source *source, adit_source_status *statuses, size_t room);
+size_t adit_node_pass_blocks(adit_source *source, adit_source *other);
 
 /* `seconds`, or the time-out if the owner has set a shorter one. */
 double adit_node_period(const adit_node *node, double seconds);

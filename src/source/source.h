@@ -6,6 +6,7 @@
 #ifndef ADIT_SOURCE_SOURCE_H
 #define ADIT_SOURCE_SOURCE_H
 
+#include "base/text.h"
 #include "log/log.h"
 #include "search/algorithm.h"
 
@@ -37,6 +38,27 @@ typedef enum adit_block_fate {
     ADIT_BLOCK_FATES
 } adit_block_fate;
 
+/* Why a rig does not earn as it should: after the first two, the gravest first. */
+typedef enum adit_cause {
+    ADIT_HEALTHY,
+    ADIT_CONNECTING,
+    ADIT_SOURCE_DOWN,
+    ADIT_SOURCE_UNFIT, /* it answers, and has no work or none worth doing */
+    ADIT_SHARES_LOST,
+    ADIT_TOO_HARD,
+    ADIT_STALE_WORK,
+    ADIT_DEVICE_MISSING,
+    ADIT_DEVICE_FAILED,
+    ADIT_DEVICE_STALLED,
+    ADIT_SENSOR_LOST,
+    ADIT_CAUSES
+} adit_cause;
+
+typedef struct adit_health {
+    adit_cause cause;
+    char words[400]; /* one inert line, which may quote a pool; "" while healthy */
+} adit_health;
+
 typedef struct adit_listener {
     void *context;
 
@@ -52,20 +74,23 @@ typedef struct adit_listener {
     /* The source has given up, since no retry can help: a fork, say. */
     void (*fatal)(void *context, const adit_error *err);
 
-    /* Hashes a second on this source's work; NAN until known. Only the demo needs it. */
+    /* Hashes a second, of the devices that are mining; NAN if none is, or until it is known. */
     double (*hashrate)(void *context);
 } adit_listener;
 
 typedef struct adit_source_status {
     char name[280]; /* "pool.example:3333": never a login, a password or a path */
     bool tls;
-    bool connected;  /* logged in, or the node answers */
-    bool active;     /* it is the one being mined for */
-    bool failing;    /* lost, silent, or rejecting share after share: another should take over */
-    char state[160]; /* in words: "mining", "connecting", "no template yet", the last error */
-    double latency;  /* the last round trip in seconds; 0 if unknown */
+    bool connected;       /* logged in, or the node answers */
+    bool active;          /* it is the one being mined for */
+    bool failing;         /* by its own account: it is lost, or has no work worth doing */
+    bool solo;            /* its target is the network's, so a solution is a block */
+    char state[160];      /* in words: "mining", "connecting", "no template yet", the last error */
+    double latency;       /* the last round trip in seconds; 0 if unknown */
     uint64_t last_job_ms; /* on the wall clock; 0 if there has been none */
     uint64_t jobs, reconnects;
+    uint64_t work;      /* tells new work from the same again, whatever its name; 0 for none */
+    adit_health health; /* the failover's judgement of it */
 
     /* Nodes only. */
     char pays[64]; /* the address that its blocks pay, as it may be shown; "" if not known */
@@ -85,6 +110,14 @@ typedef struct adit_source_ops {
     size_t (*status)(const adit_source *source, adit_source_status *statuses, size_t room);
 
     void (*close)(adit_source *source);
+
+    /* Optional. A share would take `seconds`, which is too long: give an easier job if there may
+     * be a way. */
+    void (*ease)(adit_source *source, double seconds);
+
+    /* Optional. Moves to `other`, a source of the same kind, the blocks that this one cannot
+     * deliver and that one can. Returns how many: their verdicts now come from `other`. */
+    size_t (*pass_blocks)(adit_source *source, adit_source *other);
 } adit_source_ops;
 
 /* Each source's struct starts with this. */

@@ -75,7 +75,7 @@ const adit_coin toy_coin = {
     .title = "Toy Money",
     .a_coin = "a Toy",
     .node_url = "toy://127.0.0.1:7070",
-    .protocols = {.open_node = toy_node_open},
+    .protocols = {.open_node = toy_node_open, .block_time = 60},
     .scheme = &scheme,
     .check_login = check_login,
     .is_address = is_address,

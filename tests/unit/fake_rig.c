@@ -7,6 +7,8 @@
 
 #include <event2/event.h>
 
+#include "source/health.h"
+
 static void submit(adit_source *source, const adit_solution *solution)
 {
     fake_source *self = (fake_source *)source;
@@ -35,6 +37,7 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
     const fake_source *self = (const fake_source *)source;
     *statuses = (adit_source_status){
         .name = "fake", .connected = !self->disconnected, .blocks_waiting = self->blocks_waiting};
+    statuses->health = adit_judge_source(&(adit_yield){.block_time = 120}, statuses);
     return 1;
 }
 

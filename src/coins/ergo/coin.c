@@ -78,7 +78,7 @@ const adit_coin adit_ergo_coin = {
     .short_name = "erg",
     .node_url = "http://HOST:9053",
     .height_sets = "the size of Ergo's table",
-    .protocols = {adit_ergo_node_open, &adit_ergo_pool_messages},
+    .protocols = {adit_ergo_node_open, &adit_ergo_pool_messages, .block_time = 120},
     .node_has_wallet = true,
     .check_login = check_login,
     .is_address = is_address,

@@ -105,7 +105,7 @@ const adit_coin adit_neptune_coin = {
     .title = "Neptune Cash",
     .a_coin = "a Neptune",
     .node_url = "neptune://127.0.0.1:9799",
-    .protocols = {.open_node = adit_neptune_node_open},
+    .protocols = {.open_node = adit_neptune_node_open, .block_time = 588},
     .scheme = &own_port,
     .check_url = check_url,
     .check_login = check_login,

@@ -221,7 +221,8 @@ function showDevice(parts, device, index) {
 function showSummary(summary) {
   document.title = joined([...summary.coins.map((coin) => si(coin.hashes_per_second, "H/s")), "adit"]);
   show(byId("about"), `${summary.version} · up ${duration(summary.uptime_seconds)}`);
-  show(byId("health"), summary.healthy ? "healthy" : "unhealthy", summary.healthy ? "good" : "bad");
+  show(byId("health"), summary.healthy ? "healthy" : `unhealthy: ${summary.health_reason}`,
+    summary.healthy ? "good" : "bad");
   showList(byId("coins"), "coin", summary.coins, showCoin);
   showList(byId("devices"), "device", summary.devices, showDevice);
   show(byId("missing"), `Missing: ${summary.missing_devices.join(", ")}`);

@@ -280,6 +280,7 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
         .latency = p->session.latency,
         .last_job_ms = p->last_job_ms,
         .jobs = p->jobs,
+        .work = p->session.work.job ? p->session.work.job->space : 0,
         .reconnects = p->connections > 0 ? p->connections - 1 : 0,
     };
     snprintf(statuses->name, sizeof statuses->name, "%s", p->home.name);
@@ -315,7 +316,8 @@ static bool set_up(pool *p, const adit_endpoint *endpoint, adit_error *err)
 adit_source *adit_stratum_open(const adit_source_host *host, const adit_endpoint *endpoint,
                                adit_error *err)
 {
-    static const adit_source_ops ops = {submit, exhausted, status, close_pool};
+    static const adit_source_ops ops = {
+        .submit = submit, .exhausted = exhausted, .status = status, .close = close_pool};
     pool *p = adit_alloc(sizeof *p, err);
     if (!p)
         return NULL;

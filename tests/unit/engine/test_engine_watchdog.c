@@ -186,7 +186,7 @@ static void a_card_that_never_starts_is_dropped_and_tried_again_later(void **sta
     pass(dog, 1, 0);
     assert_int_equal(dog->watches[0].restarts, 1);
     pass(dog, 1, 1);
-    assert_true(adit_watchdog_healthy(dog));
+    assert_int_equal(adit_watchdog_state(dog, 0, ADIT_MINING), ADIT_MINING);
     adit_shared_abandon(dog->shared);
     test_free(dog);
 }
@@ -197,12 +197,12 @@ static void a_stall_stops_the_pings_before_it_counts_as_a_hang(void **state)
     adit_error err;
     pass(dog, 2, 1);
     assert_true(adit_watchdog_check(dog, 14, &err));
-    assert_true(adit_watchdog_moving(dog, 15) && adit_watchdog_healthy(dog));
+    assert_true(adit_watchdog_moving(dog, 15) && adit_watchdog_stall(dog, 0) == 0);
     assert_true(adit_watchdog_check(dog, 1, &err));
-    assert_false(adit_watchdog_moving(dog, 15) || adit_watchdog_healthy(dog));
+    assert_false(adit_watchdog_moving(dog, 15) || adit_watchdog_stall(dog, 0) == 0);
     assert_int_equal(adit_watchdog_state(dog, 0, ADIT_MINING), ADIT_MINING);
     pass(dog, 1, 1);
-    assert_true(adit_watchdog_moving(dog, 15) && adit_watchdog_healthy(dog));
+    assert_true(adit_watchdog_moving(dog, 15) && adit_watchdog_stall(dog, 0) == 0);
     adit_shared_abandon(dog->shared);
     test_free(dog);
 }

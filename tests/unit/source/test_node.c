@@ -20,6 +20,11 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
     ((bench *)context)->verdicts[verdict]++;
 }
 
+static void ignore_fatal(void *context, const adit_error *err)
+{
+    (void)context, (void)err;
+}
+
 static void do_nothing(adit_node *node)
 {
     (void)node;
@@ -101,30 +106,47 @@ static void end_attempt(bench *b, bool sent)
     adit_node_note_answer(&b->node, sent, 0, b->node.channels);
 }
 
-static void no_win_waits_more_than_ten_minutes(void **state)
+static void a_win_waits_for_as_long_as_its_node_is_away(void **state)
 {
     bench *b = *state;
     win(b);
     win(b);
     b->node.sending = true;
     end_attempt(b, true);
-    pass_time(b, 540);
+    pass_time(b, 86400);
     assert_int_equal(b->node.win_count, 2);
-    pass_time(b, 61);
+    b->node.host.listener.fatal = ignore_fatal;
+    adit_node_give_up(&b->node, &(adit_error){0});
     assert_int_equal(b->verdicts[ADIT_UNANSWERED], 1);
     assert_int_equal(b->verdicts[ADIT_STALE], 1);
 }
 
-static void a_win_on_its_way_is_left_alone_and_one_that_never_left_is_stale(void **state)
+static bool takes_any(const adit_node *node, const adit_solution *solution)
 {
-    bench *b = *state;
+    return node && solution;
+}
+
+static void a_win_that_may_have_arrived_is_passed_on_only_if_a_repeat_is_safe(void **state)
+{
+    bench *b = *state, *other;
+    assert_int_equal(set_up((void **)&other), 0);
+    adit_source *from = &b->node.source, *to = &other->node.source;
+    win(b);
+    assert_int_equal(adit_node_pass_blocks(from, to), 0);
+    other->node.can_take = takes_any;
+    b->node.sending = true;
+    assert_int_equal(adit_node_pass_blocks(from, to), 0);
+    end_attempt(b, false);
+    assert_int_equal(adit_node_pass_blocks(from, to), 1);
+
     win(b);
     b->node.sending = true;
-    pass_time(b, 601);
-    assert_int_equal(b->node.win_count, 1);
-    end_attempt(b, false);
-    pass_time(b, 0);
-    assert_int_equal(b->verdicts[ADIT_STALE], 1);
+    end_attempt(b, true);
+    assert_int_equal(adit_node_pass_blocks(from, to), 0);
+    b->node.repeats_are_safe = true;
+    assert_int_equal(adit_node_pass_blocks(from, to), 1);
+    assert_int_equal(other->node.win_count, 2);
+    tear_down((void **)&other);
 }
 
 static void a_full_queue_turns_the_newest_win_away(void **state)
@@ -143,8 +165,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(three_rejects_in_a_row_are_held_against_a_node_for_five_minutes),
         TEST(an_unanswered_block_counts_as_a_rejected_one_does),
-        TEST(no_win_waits_more_than_ten_minutes),
-        TEST(a_win_on_its_way_is_left_alone_and_one_that_never_left_is_stale),
+        TEST(a_win_waits_for_as_long_as_its_node_is_away),
+        TEST(a_win_that_may_have_arrived_is_passed_on_only_if_a_repeat_is_safe),
         TEST(a_full_queue_turns_the_newest_win_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -35,6 +35,7 @@ static bool adopt(adit_ergo_node *node, const adit_ergo_candidate *candidate, ad
     adit_job_release(node->current);
     node->current = job;
     node->changed = adit_now();
+    node->base.totals.work = job->space;
     node->base.found.tips++; /* a tip can be replaced at its own height */
     return true;
 }

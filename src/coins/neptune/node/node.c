@@ -97,6 +97,7 @@ static void on_chain(void *context, const adit_neptune_answer *answer)
     adit_neptune_chain_learn(&node->chain, node->topic, answer);
     if (node->chain.tips != tips) {
         node->tip_changed = adit_now();
+        node->base.totals.work = node->chain.tip.word[0] | 1;
         if (!template_is_current(node) && node->back_off == 0)
             node->base.channels[ADIT_CHANNEL_TEMPLATES].due = 0;
     }

@@ -15,9 +15,9 @@ LAYERS = [["cli"], ["coins"], ["report", "bench", "check"], ["engine"], ["source
           ["sparse", "net"], ["device"], ["log", "os", "base"]]
 DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in folders}
 
-# For each coin and back end: its folder, the words that name it, and who else may use them.
-COINS = {"coins/ergo": "ergo|autolykos", "coins/neptune": "neptune|tip5"}
-BACK_ENDS = {"device/cuda": "cuda", "device/opencl": "opencl", "device/metal": "metal"}
+# A coin or back end is named by its folder's name, and by these.
+OTHER_NAMES = {"ergo": "|autolykos", "neptune": "|tip5"}
+NO_BACK_ENDS = ("kernel", "sensors", "controls", "cpu")  # "cpu" is also a plain word
 LISTS = ("coins/list.c", "device/backends.c")
 # Kernels are compiled by a back end; NVIDIA's libraries and textures work on CUDA's own handles;
 # and a system says what each driver's file is called.
@@ -48,13 +48,19 @@ def word(names: str) -> re.Pattern[str]:
     return re.compile(f"(?<![a-z])({names})(?![a-z])", re.I)
 
 
-def strays(name: str, text: str) -> Iterator[str]:
+def homes(src: Path, parent: str) -> dict[str, str]:
+    """The folders under `parent`, each with the words that name it."""
+    return {f"{parent}/{path.name}": path.name + OTHER_NAMES.get(path.name, "")
+            for path in src.glob(f"{parent}/*/") if path.is_dir() and path.name not in NO_BACK_ENDS}
+
+
+def strays(src: Path, name: str, text: str) -> Iterator[str]:
     """Comments may speak of anything. Messages may name a back end, but not a coin."""
     code = without(text, "/")
-    rules = [(word(names), code, home) for home, names in COINS.items()]
+    rules = [(word(names), code, home) for home, names in homes(src, "coins").items()]
     if not BESIDE_BACK_ENDS.search(name):
         bare = without(INCLUDE.sub(r"\1", code), '"')
-        rules += [(word(names), bare, home) for home, names in BACK_ENDS.items()]
+        rules += [(word(names), bare, home) for home, names in homes(src, "device").items()]
     rules += [(pattern, code, "os") for pattern in (SYSTEM_MACROS, SYSTEM_HEADERS, SYSTEM_PATHS)]
     for pattern, where, home in rules:
         if not name.startswith(f"{home}/") and name not in LISTS:
@@ -78,7 +84,7 @@ def faults(src: Path) -> Iterator[str]:
     for path in sorted(src.rglob("*")):
         if path.suffix in (".c", ".h", ".cl", ".cu"):
             name, text = path.relative_to(src).as_posix(), path.read_text()
-            yield from strays(name, text)
+            yield from strays(src, name, text)
             includes |= {(name, used) for used in INCLUDE.findall(text) if (src / used).exists()}
     folders = {(user.split("/")[0], used.split("/")[0]) for user, used in includes}
     for user, used in sorted(includes):

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
+#include "os/process.h"
 
 typedef struct member {
     const adit_trial *trial;
@@ -68,7 +69,7 @@ static bool run_phase(member *members, size_t count, bool with_cpu, bool with_ca
         m->warming = &warming;
         m->measuring = &measuring;
         m->rate = with_cpu && with_cards ? &m->together : &m->alone;
-        const int failure = pthread_create(&m->thread, NULL, measure_member, m);
+        const int failure = adit_thread_start(&m->thread, measure_member, m);
         ok = !failure ||
              adit_fail(err, ADIT_E_SYSTEM, "cannot start a thread: %s", strerror(failure));
         started += ok;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "os/process.h"
 
 /* A CPU gets longer: it may be compiling its own kernels on a busy machine. */
 #define GPU_PATIENCE_SECONDS 120
@@ -177,7 +178,7 @@ static void *run_rounds(void *argument)
 void adit_device_run_start(adit_device_run *run)
 {
     pthread_mutex_init(&run->lock, NULL);
-    const int status = pthread_create(&run->thread, NULL, run_rounds, run);
+    const int status = adit_thread_start(&run->thread, run_rounds, run);
     if (status == 0)
         return;
     adit_check_result refusal = {.grade = ADIT_ERROR};

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#include "check/check.h"
+#include "check/settings.h"
 #include "report/json.h"
 
 /* One run of one check on one device. */

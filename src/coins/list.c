@@ -15,4 +15,4 @@ const adit_coin *const adit_coins[] = {
     NULL,
 };
 
-_Static_assert(ADIT_COUNT(adit_coins) - 1 <= ADIT_MAX_LISTED_COINS, "raise ADIT_CHECK_MAX_COINS");
+_Static_assert(ADIT_COUNT(adit_coins) - 1 <= ADIT_MAX_LISTED_COINS, "raise ADIT_MAX_LISTED_COINS");

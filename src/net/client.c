@@ -21,6 +21,15 @@ enum {
     ADDRESS_SIZE = 64
 };
 
+/* Seconds. */
+static const double first_patience = 0.25; /* with a silent address; it doubles each round */
+static const double address_life = 5;
+
+typedef struct address_list {
+    char at[MAX_ADDRESSES][ADDRESS_SIZE];
+    unsigned count;
+} address_list;
+
 struct adit_client {
     struct event_base *loop;
     adit_peer peer;
@@ -31,8 +40,12 @@ struct adit_client {
 
     adit_transfer *lookup;
     bool waiting; /* for it */
-    char addresses[MAX_ADDRESSES][ADDRESS_SIZE];
-    unsigned address_count;
+    address_list addresses, arriving;
+    double looked_up_at;
+
+    struct event *impatience;
+    unsigned silences; /* addresses that were given up on, since the last failure */
+    double deadline;
 
     adit_transfer *transfer;
     struct curl_slist *route;
@@ -70,10 +83,23 @@ static void fail(adit_client *client, adit_client_end *end)
 {
     adit_transfer_close(client->transfer, false);
     client->transfer = NULL;
-    client->address_count = 0;
+    event_del(client->impatience);
+    client->addresses.count = client->silences = 0;
     client->peer.first++;
     end->detail = client->detail;
     client->owner.done(client->owner.context, end);
+}
+
+static bool look_up(adit_client *client, adit_error *err);
+
+/* After a new connection, and while the known addresses go on being used. */
+static void refresh_addresses(adit_client *client)
+{
+    long connections = 0;
+    adit_error ignored;
+    curl_easy_getinfo(client->transfer->easy, CURLINFO_NUM_CONNECTS, &connections);
+    if (connections > 0 && !client->lookup && adit_now() - client->looked_up_at > address_life)
+        look_up(client, &ignored);
 }
 
 static void on_transferred(void *context, CURLcode result)
@@ -87,6 +113,8 @@ static void on_transferred(void *context, CURLcode result)
         fail(client, &end);
         return;
     }
+    event_del(client->impatience);
+    refresh_addresses(client);
     end.easy = client->transfer->easy;
     client->owner.done(client->owner.context, &end);
 }
@@ -96,8 +124,9 @@ static bool set_route(adit_client *client)
 {
     char text[16 + MAX_ADDRESSES * (ADDRESS_SIZE + 3)];
     int used = snprintf(text, sizeof text, "*:%u:", client->peer.port);
-    for (unsigned i = 0; i < client->address_count; i++) {
-        const char *address = client->addresses[(client->peer.first + i) % client->address_count];
+    for (unsigned i = 0; i < client->addresses.count; i++) {
+        const char *address =
+            client->addresses.at[(client->peer.first + i) % client->addresses.count];
         used += snprintf(text + used, sizeof text - (size_t)used,
                          strchr(address, ':') ? "[%.*s]," : "%.*s,", (int)strcspn(address, "%"),
                          address);
@@ -112,7 +141,8 @@ static bool set_route(adit_client *client)
 static bool configure(adit_client *client, adit_error *err)
 {
     CURL *easy = client->transfer->easy;
-    const long milliseconds = (long)ceil(fmin(client->seconds, 1e6) * 1000);
+    const long milliseconds =
+        (long)ceil(fmin(fmax(client->deadline - adit_now(), 0.001), 1e6) * 1000);
     client->check = (adit_tls_check){.tls = client->peer.tls, .host = client->peer.host};
     if (!set_route(client) || curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, milliseconds) ||
         curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, client->detail) ||
@@ -129,8 +159,35 @@ static void transfer(adit_client *client)
         client->transfer = adit_transfer_open(client->loop, on_transferred, client, &end.failure);
     if (!client->transfer || !configure(client, &end.failure) ||
         !adit_transfer_start(client->transfer, peer->tls != NULL, peer->host, peer->port,
-                             client->path, &end.failure))
+                             client->path, &end.failure)) {
         fail(client, &end);
+    } else if (client->addresses.count > 1) {
+        const struct timeval patience = adit_timeval(
+            ldexp(first_patience, (int)adit_min(client->silences / client->addresses.count, 16)));
+        event_add(client->impatience, &patience);
+    }
+}
+
+/* libcurl would give a silent address half of all the time. The one that answers stays first. */
+static void on_impatience(evutil_socket_t fd, short what, void *context)
+{
+    (void)fd, (void)what;
+    adit_client *client = context;
+    curl_off_t connected_after = 0;
+    curl_easy_getinfo(client->transfer->easy, CURLINFO_CONNECT_TIME_T, &connected_after);
+    if (client->transfer->sent || client->check.begun || connected_after > 0)
+        return;
+    adit_transfer_close(client->transfer, false);
+    client->transfer = NULL;
+    client->silences++;
+    client->peer.first++;
+    transfer(client);
+}
+
+static void begin(adit_client *client)
+{
+    client->deadline = adit_now() + client->seconds;
+    transfer(client);
 }
 
 static curl_socket_t note_address(void *context, curlsocktype purpose,
@@ -138,10 +195,11 @@ static curl_socket_t note_address(void *context, curlsocktype purpose,
 {
     (void)purpose;
     adit_client *client = context;
-    if (client->address_count < MAX_ADDRESSES &&
-        getnameinfo(&address->addr, address->addrlen, client->addresses[client->address_count],
-                    ADDRESS_SIZE, NULL, 0, NI_NUMERICHOST) == 0)
-        client->address_count++;
+    address_list *list = &client->arriving;
+    if (list->count < MAX_ADDRESSES &&
+        getnameinfo(&address->addr, address->addrlen, list->at[list->count], ADDRESS_SIZE, NULL, 0,
+                    NI_NUMERICHOST) == 0)
+        list->count++;
     return CURL_SOCKET_BAD;
 }
 
@@ -150,12 +208,16 @@ static void on_looked_up(void *context, CURLcode result)
     adit_client *client = context;
     adit_transfer_close(client->lookup, false);
     client->lookup = NULL;
+    client->looked_up_at = adit_now();
+    if (client->arriving.count > 0)
+        client->addresses = client->arriving;
+    client->arriving.count = 0;
     if (!client->waiting)
         return;
     client->waiting = false;
     event_del(client->timer);
-    if (client->address_count > 0) {
-        transfer(client);
+    if (client->addresses.count > 0) {
+        begin(client);
         return;
     }
     adit_client_end end = {result, .stage = ADIT_CLIENT_UNCONNECTED};
@@ -191,8 +253,8 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
                        "no address for the host within %g s; check this machine's DNS",
                        client->seconds);
         client->owner.done(client->owner.context, &end);
-    } else if (!client->lookup && client->address_count > 0) {
-        transfer(client);
+    } else if (client->addresses.count > 0) {
+        begin(client);
     } else if (client->lookup || look_up(client, &end.failure)) {
         client->waiting = true;
         const struct timeval limit = adit_timeval(client->seconds);
@@ -219,9 +281,10 @@ adit_client *adit_client_open(struct event_base *loop, const adit_peer *peer,
     client->peer = *peer;
     client->owner = *owner;
     client->timer = evtimer_new(loop, on_timer, client);
-    if (client->timer)
+    client->impatience = evtimer_new(loop, on_impatience, client);
+    if (client->timer && client->impatience)
         return client;
-    free(client);
+    adit_client_close(client);
     adit_error_set(err, ADIT_E_MEMORY, "there is no memory for a connection");
     return NULL;
 }
@@ -233,6 +296,9 @@ void adit_client_close(adit_client *client)
     adit_transfer_close(client->lookup, true);
     adit_transfer_close(client->transfer, false);
     curl_slist_free_all(client->route);
-    event_free(client->timer);
+    if (client->timer)
+        event_free(client->timer);
+    if (client->impatience)
+        event_free(client->impatience);
     free(client);
 }

@@ -43,7 +43,8 @@ adit_client *adit_client_open(struct event_base *loop, const adit_peer *peer,
 void adit_client_close(adit_client *client);
 
 /* Allows `seconds` for a look-up, and as many for the transfer. The name is looked up for the first
- * transfer and after each failure, when another address goes first. `path` must last until `done`.
+ * transfer, in the background after a new connection, and after each failure, when another address
+ * goes first. `path` must last until `done`.
  */
 void adit_client_start(adit_client *client, const char *path, double seconds);
 

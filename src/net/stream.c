@@ -116,17 +116,17 @@ static void begin(adit_stream *stream, CURL *easy)
     stream->listener.connected(stream->listener.context);
 }
 
-static void on_dialled(void *context, const adit_client_end *dial)
+static void on_attempt(void *context, const adit_client_end *attempt)
 {
     adit_stream *stream = context;
     const adit_stream_listener *listener = &stream->listener;
-    if (dial->result == CURLE_OK) {
-        begin(stream, dial->easy);
-    } else if (dial->stage == ADIT_CLIENT_LOOKING_UP && listener->delayed) {
+    if (attempt->result == CURLE_OK) {
+        begin(stream, attempt->easy);
+    } else if (attempt->stage == ADIT_CLIENT_LOOKING_UP && listener->delayed) {
         adit_client_start(stream->client, "", stream->seconds);
-        listener->delayed(listener->context, &dial->failure);
+        listener->delayed(listener->context, &attempt->failure);
     } else {
-        listener->closed(listener->context, &dial->failure);
+        listener->closed(listener->context, &attempt->failure);
     }
 }
 
@@ -136,7 +136,7 @@ adit_stream *adit_stream_open(struct event_base *loop, const adit_peer *peer, do
     adit_stream *stream = adit_alloc(sizeof *stream, err);
     if (!stream)
         return NULL;
-    const adit_client_owner owner = {configure, on_dialled, stream};
+    const adit_client_owner owner = {configure, on_attempt, stream};
     *stream = (adit_stream){.loop = loop,
                             .listener = *listener,
                             .kind = peer->kind,

@@ -10,6 +10,7 @@
 #include <event2/event.h>
 
 #include "os/clock.h"
+#include "os/process.h"
 
 /* When one address fails, libcurl 7.88 sets no timer to try the next. So until there is a
  * connection, it is called this often. */
@@ -179,7 +180,7 @@ void adit_transfer_close(adit_transfer *transfer, bool may_be_resolving)
     pthread_t thread;
     if (!may_be_resolving)
         free_handles(transfer);
-    else if (pthread_create(&thread, NULL, free_handles, transfer) == 0)
+    else if (adit_thread_start(&thread, free_handles, transfer) == 0)
         pthread_detach(thread);
 }
 

@@ -47,6 +47,26 @@ def test_a_hung_resolver_holds_up_neither_a_backup_nor_the_exit(adit, pool, hung
     assert miner.stop() == 0
 
 
+def test_a_silent_address_soon_gives_way_to_the_next(adit, hung_resolver):
+    hung_resolver["RESOLVER_CUE"].write_text("21")
+    with ErgoNode(difficulty=NEVER) as node, socket.socket() as filler, \
+            socket.create_server(("127.0.0.2", node.port), backlog=0) as silent:
+        filler.connect(silent.getsockname())
+        miner = solo(adit, f"http://node.invalid:{node.port}", "--pool-timeout", 600,
+                     env=hung_resolver)
+        miner.wait_for("new job")
+
+
+def test_a_name_that_moves_is_followed_though_its_old_address_answers(adit, hung_resolver):
+    hung_resolver["RESOLVER_CUE"].write_text("2")
+    with ErgoNode(difficulty=NEVER) as new, ErgoNode(host="127.0.0.2", port=new.port) as old:
+        old.always[None], old.keep_alive = (503, ""), False
+        miner = solo(adit, f"http://node.invalid:{new.port}", env=hung_resolver)
+        miner.wait_for("HTTP 503")
+        hung_resolver["RESOLVER_CUE"].write_text("1")
+        miner.wait_for("new job")
+
+
 def test_endless_interim_replies_are_refused(adit):
     with ErgoNode(difficulty=NEVER) as node:
         miner = solo(adit, node.url, "--verbose")

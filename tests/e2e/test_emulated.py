@@ -109,7 +109,7 @@ def test_neon_finds_the_references_hits(arm_build):
 
 def test_a_fault_planted_in_neon_is_found(arm_build, tmp_path):
     header = Path("device/cpu/vector_neon.h")
-    (tmp_path / header).parent.mkdir()
+    (tmp_path / header).parent.mkdir(parents=True)
     (tmp_path / header).write_text(
         (ROOT / "src" / header).read_text().replace("vrev64q_u32(", "("))
     run(ARM_COMPILER, "-I", tmp_path, "-I", ROOT / "src", "-o", tmp_path / "faulty",

@@ -22,10 +22,13 @@ def check(folder):
     ({"cli/a.c": "x = &adit_autolykos2;"}, "belongs in coins/ergo/"),
     ({"coins/ergo/a.c": 'puts("Neptune");'}, "belongs in coins/neptune/"),
     ({"engine/a.c": "if (api == ADIT_CUDA)"}, "belongs in device/cuda/"),
+    ({"cli/a.c": "third_coin();"}, "belongs in coins/third/"),
     ({"log/a.c": "#ifdef _WIN32"}, "belongs in os/"),
     ({"net/a.c": "#include <sys/socket.h>"}, "belongs in os/"),
     ({"engine/a.c": '/* Ergo, on CUDA */ puts("no CUDA");'}, None)])
 def test_each_kind_of_fault_is_found(tmp_path, files, words):
+    for folder in ("coins/ergo", "coins/neptune", "coins/third", "device/cuda"):
+        (tmp_path / folder).mkdir(parents=True)
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")

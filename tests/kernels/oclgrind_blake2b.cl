@@ -3,7 +3,7 @@
  * Oclgrind cannot run the rotations that its own optimiser makes, and without that the real one
  * takes a third of a second for a row. This gives the same hashes in a tenth of the instructions.
  */
-#define ADIT_KERNELS_BLAKE2B_H
+#define ADIT_COINS_ERGO_SEARCH_KERNELS_BLAKE2B_H
 
 #include "base/blake2b_constants.h"
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/process.h"
+
 struct adit_team {
     pthread_mutex_t lock;
     pthread_cond_t begun, ended;
@@ -65,7 +67,7 @@ adit_team *adit_team_create(unsigned threads, adit_error *err)
     pthread_cond_init(&team->begun, NULL);
     pthread_cond_init(&team->ended, NULL);
     for (; team->member_count + 1 < threads; team->member_count++) {
-        const int failure = pthread_create(&team->members[team->member_count], NULL, serve, team);
+        const int failure = adit_thread_start(&team->members[team->member_count], serve, team);
         if (failure) {
             adit_error_set(err, ADIT_E_SYSTEM, "cannot start %u threads (%s); lower --threads",
                            threads, strerror(failure));

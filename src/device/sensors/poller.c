@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "os/clock.h"
+#include "os/process.h"
 
 #define RETRY_SECONDS 10.0 /* to open sensors that were not there */
 #define NAP_SECONDS 0.01
@@ -86,7 +87,7 @@ adit_poller *adit_poller_start(const adit_device_info *info, double seconds)
     if (!poller)
         return NULL;
     *poller = (adit_poller){.info = info, .seconds = seconds, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (pthread_create(&poller->thread, NULL, run_thread, poller) != 0) {
+    if (adit_thread_start(&poller->thread, run_thread, poller) != 0) {
         free(poller);
         return NULL;
     }

@@ -32,7 +32,7 @@ typedef struct pool {
     adit_source_host host;
     adit_url home, peer; /* they differ for one connection after a redirect */
     adit_tls *tls;
-    struct event *timer; /* ticks while connected; otherwise it starts the next dial */
+    struct event *timer; /* ticks while connected; otherwise it starts the next attempt */
     adit_stream *stream;
     bool connected;
     size_t read_this_tick;
@@ -94,7 +94,7 @@ static double next_wait(pool *p, adit_stratum_step step, double now)
     return fmax(worked ? fmin(wait, 1) : wait, asked);
 }
 
-/* Every connection and every failed dial ends here. */
+/* Every connection and every failed attempt ends here. */
 static void reconnect(pool *p, const adit_url *to, double wait, bool hung_up)
 {
     const double now = adit_now();
@@ -190,7 +190,7 @@ static void on_connected(void *context)
     begin_tick(p);
 }
 
-static void dial(pool *p)
+static void connect_pool(pool *p)
 {
     const adit_peer peer = {.kind = "pool",
                             .host = p->peer.host,
@@ -217,7 +217,7 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
     (void)fd, (void)what;
     pool *p = context;
     if (!p->stream) {
-        dial(p);
+        connect_pool(p);
         return;
     }
     const double now = adit_now();

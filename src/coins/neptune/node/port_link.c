@@ -324,7 +324,7 @@ static void on_ended(evutil_socket_t fd, short what, void *context)
     adit_neptune_template_release(answer.template);
 }
 
-static bool dial(port_link *self, double seconds, adit_error *err)
+static bool connect_port(port_link *self, double seconds, adit_error *err)
 {
     const adit_peer peer = {.kind = "node", .host = self->url->host, .port = self->url->port};
     const adit_stream_listener listener = {on_connected, on_input, on_closed, .context = self};
@@ -342,7 +342,7 @@ static void ask(adit_neptune_link *link, const adit_neptune_query *query)
     event_add(its->ended, &timeout);
     if (self->connected)
         advance(its);
-    else if (!self->stream && !dial(self, query->timeout, &its->answer.err))
+    else if (!self->stream && !connect_port(self, query->timeout, &its->answer.err))
         finish(its, ADIT_RPC_NO_ANSWER);
 }
 

@@ -86,3 +86,27 @@ const adit_cpu_kernel *adit_autolykos_cpu_kernels(adit_simd simd)
     };
     return kinds[simd];
 }
+
+adit_u256 adit_autolykos_cpu_hit(adit_simd simd, const adit_autolykos_work *work, uint64_t nonce)
+{
+    adit_autolykos_sum *const kinds[ADIT_SIMD_COUNT] = {
+        [ADIT_SIMD_PORTABLE] = NULL,
+#if defined(__x86_64__)
+        [ADIT_SIMD_AVX2] = adit_autolykos_avx2_sum,
+        [ADIT_SIMD_AVX512] = adit_autolykos_avx512_sum,
+#elif defined(__aarch64__)
+        [ADIT_SIMD_NEON] = adit_autolykos_neon_sum,
+#endif
+    };
+    if (!kinds[simd])
+        return adit_autolykos_hit(work, nonce);
+    uint32_t indexes[ADIT_AUTOLYKOS_READS];
+    adit_autolykos_indexes(indexes, work, nonce);
+    adit_u256 sum;
+    kinds[simd](&sum, indexes + 1, work->height);
+
+    uint8_t bytes[32], digest[32];
+    adit_u256_to_bytes(bytes, sum);
+    adit_blake2b256(digest, bytes, sizeof bytes);
+    return adit_u256_from_bytes(digest);
+}

@@ -7,4 +7,5 @@
 
 const adit_cpu_kernel adit_autolykos_avx2_kernels[] = {
     {"build", build}, {"search", search}, {"bare", bare}, {NULL, NULL}};
+adit_autolykos_sum *const adit_autolykos_avx2_sum = sum_of;
 #endif

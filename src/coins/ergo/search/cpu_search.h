@@ -3,6 +3,7 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_CPU_SEARCH_H
 #define ADIT_COINS_ERGO_SEARCH_CPU_SEARCH_H
 
+#include "base/u256.h"
 #include "base/util.h"
 #include "coins/ergo/search/cpu_blake2b.h"
 #include "coins/ergo/search/params.h"
@@ -129,6 +130,26 @@ VECTOR_FUNCTION void build(void *const *args, uint64_t first, uint64_t count)
             table[at + slot] =
                 (table_row){{row[3][slot], row[2][slot], row[1][slot], row[0][slot]}};
     }
+}
+
+/* One nonce's rows fill the slots here. */
+VECTOR_FUNCTION void sum_of(adit_u256 *total, const uint32_t indexes[SUMMED_ROWS], uint32_t height)
+{
+    row_sum sum = {0};
+    vec index = {0}, row[4], number[4] = {0};
+    for (size_t k = 0; k < SUMMED_ROWS; k += VECTOR_WIDTH) {
+        for (unsigned slot = 0; slot < VECTOR_WIDTH; slot++)
+            index[slot] = indexes[k + slot];
+        hash_rows(row, index, height);
+        for (unsigned slot = 0; slot < VECTOR_WIDTH; slot++)
+            for (size_t i = 0; i < 4; i++)
+                sum.word[i] += row[3 - i][slot];
+    }
+    put_sum(number, 0, sum);
+    uint8_t bytes[32];
+    for (size_t i = 0; i < 4; i++)
+        adit_store_be(bytes + 8 * i, number[i][0], 8);
+    *total = adit_u256_from_bytes(bytes);
 }
 
 VECTOR_FUNCTION void bare(void *const *args, uint64_t first, uint64_t count)

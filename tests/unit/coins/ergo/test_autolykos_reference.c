@@ -5,6 +5,7 @@
 #include "adit/autolykos2.h"
 #include "base/blake2b.h"
 #include "base/hex.h"
+#include "coins/ergo/search/cpu.h"
 #include "coins/ergo/search/reference.h"
 #include "mainnet.h"
 
@@ -107,9 +108,27 @@ static void known_answers_hold(void **state)
     json_decref(vectors);
 }
 
+static void every_vector_width_gives_the_references_hit(void **state)
+{
+    (void)state;
+    const char *name;
+    for (size_t kind = 0; (name = adit_simd_at(kind, false)) != NULL; kind++) {
+        adit_simd simd;
+        assert_true(adit_simd_find(&simd, name));
+        for (uint32_t i = 0; i < 8; i++) {
+            adit_autolykos_work work = {.msg = {(uint8_t)i}, .height = UINT32_MAX >> 2 * i};
+            work.rows = adit_autolykos_rows(work.height);
+            const adit_u256 expected = adit_autolykos_hit(&work, ~(uint64_t)i);
+            const adit_u256 hit = adit_autolykos_cpu_hit(simd, &work, ~(uint64_t)i);
+            assert_memory_equal(&hit, &expected, sizeof hit);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_vector_width_gives_the_references_hit),
         cmocka_unit_test(blake2b_matches_b2sum),
         cmocka_unit_test(the_table_grows_on_schedule),
         cmocka_unit_test(mainnet_blocks_verify_and_their_neighbours_do_not),

@@ -2,8 +2,15 @@
 # Turns the flight sheet into adit's arguments, one to a line, so that no shell ever parses them.
 # HiveOS sources this file after the manifest: the work is in a subshell, to leave nothing behind.
 (
+    # HiveOS starts h-run.sh whatever happens here, so the last flight sheet goes first.
+    umask 077
+    rm -f "$CUSTOM_CONFIG_FILENAME"{,.refused,.starts}
+
+    # `message` is HiveOS's own command, which writes to the worker's page.
     fail() {
-        echo "adit: $1" >&2
+        echo "adit: $1; nothing is mined until it is mended" |
+            tee "$CUSTOM_CONFIG_FILENAME.refused" >&2
+        message error "adit: $1" </dev/null &>/dev/null
         exit 1
     }
 
@@ -40,7 +47,7 @@
         [[ ${url,,} =~ ^(daemon\+)?https?://|^neptune:// ]] || password=
     done
 
-    umask 077
-    rm -f "$CUSTOM_CONFIG_FILENAME" # an old file would keep its mode
-    printf '%s\n' "${arguments[@]}" "${extra[@]}" >"$CUSTOM_CONFIG_FILENAME"
+    printf '%s\n' "${arguments[@]}" "${extra[@]}" >"$CUSTOM_CONFIG_FILENAME" && exit
+    rm -f "$CUSTOM_CONFIG_FILENAME" # half a login is somebody else's
+    fail "the flight sheet cannot be saved in $CUSTOM_CONFIG_FILENAME"
 ) || return 1

@@ -21,4 +21,4 @@ stats=$(
         jq --compact-output --arg system "${gpu_stats:-}" --from-file stats.jq
 ) || stats=null
 stats=${stats:-null}
-khs=$(jq '[.hs[]?] | add // 0' <<<"$stats")
+khs=$(jq '.total_khs // 0' <<<"$stats")

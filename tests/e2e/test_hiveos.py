@@ -17,6 +17,7 @@ ON_THE_CPU = "-d cpu --threads 1 --table-limit 1"
 
 # HiveOS sources h-config.sh after the manifest, and h-stats.sh inside a function of its agent.
 CONFIGURE = """
+    message() { echo "$@" >>messages; }
     configure() { source adit/h-manifest.conf; source adit/h-config.sh; }
     configure; echo "status $?"
 """
@@ -103,7 +104,8 @@ def test_a_flight_sheet_mines_reports_and_stops(rig, pool):
     assert pool.clients[0].login == f"{WALLET}.rig0"
 
     khs, stats = wait_until(lambda: (report := rig.stats())[0] > 0 and report, "a rate")
-    assert stats["hs"] == [khs] and stats["hs_units"] == "khs"
+    assert stats["hs"] == [khs] == [stats["total_khs"]] and "hs2" not in stats
+    assert stats["hs_units"] == "khs"
     assert stats["algo"] == "autolykos2" and stats["ar"][0] > 0 and stats["ar"][1] == 0
     assert miner.stop() == 0
     assert "accepted" in rig.log.read_text()
@@ -176,10 +178,33 @@ def test_a_rig_without_its_log_disk_mines_and_reports(rig, pool):
 
 @pytest.mark.parametrize("url, extra, complaint", [
     (" ", "", "no pool URL"), ("127.0.0.1:1", "-w 'open", "quote")])
-def test_a_bad_flight_sheet_fails_without_ending_the_caller(rig, url, extra, complaint):
+def test_a_bad_flight_sheet_stops_the_last_one_and_says_why(rig, url, extra, complaint):
+    rig.configure("127.0.0.1:1")
     result = rig.configure(url, extra=extra)
     assert result.stdout == "status 1\n" and complaint in result.stderr
     assert not rig.config.exists()
+    miner = rig.run()
+    assert miner.wait() == 2
+    for shown in miner.output, rig.log.read_text(), (rig.folder / "messages").read_text():
+        assert complaint in shown and WALLET not in shown
+    rig.configure("127.0.0.1:1", extra="--dry-run")
+    assert rig.run().wait() == 0
+
+
+def test_hiveos_restarts_for_a_dead_card_until_that_has_failed_three_times(rig):
+    def watchdog():
+        miner = rig.run()
+        assert miner.wait() == 0
+        return re.search(r"watchdog (\w+)", miner.output)[1]
+
+    rig.configure("127.0.0.1:1", extra="--dry-run -d cpu")
+    assert [watchdog() for _ in range(4)] == ["exit", "exit", "exit", "recover"]
+    rig.config.with_suffix(".conf.starts").write_text("1\n2\n3\n")  # long ago
+    assert [watchdog() for _ in range(3)] == ["exit"] * 3
+    rig.configure("127.0.0.1:1", extra="--dry-run -d cpu")
+    assert watchdog() == "exit"
+    rig.configure("127.0.0.1:1", extra="--dry-run -d cpu --watchdog recover")
+    assert watchdog() == "recover"
 
 
 def test_stats_give_up_on_a_miner_that_hangs(rig):
@@ -191,11 +216,13 @@ def test_stats_give_up_on_a_miner_that_hangs(rig):
 def test_cards_are_matched_by_bus_and_missing_readings_come_from_hiveos(archive):
     def card(pci, bus, rate, celsius, fan):
         return {"pci": pci, "pci_bus": bus, "core_celsius": celsius, "fan_ratio": fan,
-                "coins": [{"hashes_per_second": rate}]}
+                "coins": [{"hashes_per_second": rate, "hardware_errors": bus or 0},
+                          {"hashes_per_second": rate and 5e6, "hardware_errors": 0}]}
 
     summary = {
         "version": "1.2.3", "uptime_seconds": 80.9,
-        "coins": [{"algorithm": "autolykos2", "accepted": 396, "stale": 2, "rejected": 1}],
+        "coins": [{"algorithm": "autolykos2", "accepted": 396, "stale": 2, "rejected": 1},
+                  {"algorithm": "neptune", "accepted": 1, "stale": 0, "rejected": 0}],
         "devices": [card("01:00.0", 1, 170.2e6, 58.0, 0.57), card("0a:00.0", 10, 251e6, None, None),
                     card(None, None, None, None, None)]}
     system = {"busids": ["00:02.0", "01:00.0", "0a:00.0"], "temp": ["0", "1", "61"],
@@ -205,5 +232,6 @@ def test_cards_are_matched_by_bus_and_missing_readings_come_from_hiveos(archive)
         input=json.dumps(summary), capture_output=True, text=True, check=True).stdout
     assert json.loads(stats) == {
         "hs": [170200, 251000, 0], "hs_units": "khs", "temp": [58, 61, 0], "fan": [57, 45, 0],
-        "bus_numbers": [1, 10, None], "uptime": 80, "ver": "1.2.3", "ar": [396, 3],
-        "algo": "autolykos2"}
+        "bus_numbers": [1, 10, None], "uptime": 80, "ver": "1.2.3", "algo": "autolykos2",
+        "ar": [396, 3, 11, "1;10;0"], "total_khs": 421200, "hs2": [5000, 5000, 0],
+        "hs_units2": "khs", "total_khs2": 10000, "ar2": [1, 0, 0, "0;0;0"], "algo2": "neptune"}

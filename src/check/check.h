@@ -3,7 +3,6 @@
 #define ADIT_CHECK_CHECK_H
 
 #include "check/settings.h"
-#include "device/discovery.h"
 
 /* Checks each device in turn and prints the report on standard output. Succeeds only on the
  * verdict "pass". Otherwise `err` holds ADIT_E_WRONG if any answer was wrong, ADIT_E_INPUT for

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "check/coin_checks.h"
+#include "device/discovery.h"
 
 #define ADIT_CHECK_NAMES "hashes, memory, shared-memory, barrier, sparse"
 

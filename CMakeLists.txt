@@ -4,7 +4,6 @@ project(adit VERSION 0.1.0 LANGUAGES C
 
 option(ADIT_CUDA "Compile the CUDA kernels if nvcc is found" ON)
 set(ADIT_CUDA_ARCHS native CACHE STRING "Compute capabilities to compile for: native, all, or a list")
-option(ADIT_STATIC "Link everything but glibc statically" OFF)
 option(ADIT_TESTS "Build the tests" OFF)
 option(ADIT_WERROR "Treat warnings in src/ as errors" OFF)
 set(ADIT_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
@@ -34,6 +33,11 @@ if(ADIT_SANITIZE)
   add_compile_options(-g -fsanitize=${ADIT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ADIT_SANITIZE})
 endif()
+if(WIN32)
+  include(cmake/Windows.cmake)
+elseif(ADIT_LIBRARIES) # a release, whose toolchain file bundles them
+  add_link_options(-Wl,--gc-sections,-z,relro,-z,now)
+endif()
 
 set(ADIT_WARNINGS -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 if(ADIT_WERROR)
@@ -53,6 +57,7 @@ endfunction()
 adit_sources(core_sources base os log device sparse search coins/*/search)
 # A file of os/ that is named for a system is built only there.
 set(system_files_Linux "posix|linux")
+set(system_files_Windows "windows")
 set(foreign ${core_sources})
 list(FILTER foreign INCLUDE REGEX "/src/os/(posix|linux|darwin|windows)[^/]*$")
 list(FILTER foreign EXCLUDE REGEX "/src/os/(${system_files_${CMAKE_SYSTEM_NAME}})[^/]*$")
@@ -61,7 +66,7 @@ add_library(adit_core STATIC ${core_sources})
 target_include_directories(adit_core SYSTEM PUBLIC "${PROJECT_BINARY_DIR}/khronos")
 target_include_directories(adit_core PUBLIC src include)
 target_compile_options(adit_core PRIVATE ${ADIT_WARNINGS})
-target_link_libraries(adit_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(adit_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS} ${adit_system_libraries})
 
 # The rest of the program, as a library so that tests can link it.
 adit_sources(app_sources net source engine report check bench coins cli)
@@ -70,6 +75,7 @@ list(FILTER app_sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(adit_app STATIC ${app_sources})
 target_compile_options(adit_app PRIVATE ${ADIT_WARNINGS})
 target_link_libraries(adit_app PUBLIC adit_core adit_dependencies)
+target_sources(adit_app INTERFACE ${adit_program_objects})
 
 add_executable(adit src/cli/main.c)
 target_compile_options(adit PRIVATE ${ADIT_WARNINGS})
@@ -81,7 +87,8 @@ list(FILTER public_sources INCLUDE REGEX "/public\\.c$")
 add_library(libadit SHARED ${public_sources})
 target_include_directories(libadit INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(libadit PRIVATE adit_core)
-set_target_properties(libadit PROPERTIES OUTPUT_NAME adit VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(libadit PROPERTIES OUTPUT_NAME adit VERSION ${PROJECT_VERSION} SOVERSION 0
+                      DEFINE_SYMBOL ADIT_EXPORTING)
 
 # A folder with kernels or other files to embed lists them in its embed.cmake.
 file(GLOB_RECURSE embed_lists CONFIGURE_DEPENDS src/*/embed.cmake)

@@ -1,27 +1,12 @@
 # Defines adit_dependencies: libevent, libcurl with OpenSSL, and jansson.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED libevent_extra libevent_core>=2.1 openssl jansson)
+pkg_check_modules(DEPS REQUIRED libcurl>=7.81 libevent_extra libevent_core>=2.1 openssl jansson)
 
 add_library(adit_dependencies INTERFACE)
 target_include_directories(adit_dependencies SYSTEM INTERFACE ${DEPS_INCLUDE_DIRS})
-if(ADIT_STATIC)
-  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/static-curl.sh" RESULT_VARIABLE failed
-                  OUTPUT_VARIABLE curl_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(failed)
-    message(FATAL_ERROR "scripts/static-curl.sh could not build libcurl; the cause is above")
-  endif()
-  target_include_directories(adit_dependencies SYSTEM INTERFACE "${curl_prefix}/include")
-  target_link_libraries(adit_dependencies INTERFACE "${curl_prefix}/lib/libcurl.a")
-  set(archives ${DEPS_STATIC_LIBRARIES})
-  list(REMOVE_ITEM archives c dl m pthread rt)
-  list(TRANSFORM archives REPLACE "(.+)" "-l:lib\\1.a")
-  target_link_directories(adit_dependencies INTERFACE ${DEPS_STATIC_LIBRARY_DIRS})
-  target_link_libraries(adit_dependencies INTERFACE -Wl,--start-group ${archives} -Wl,--end-group)
-else()
-  pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.81)
-  target_link_libraries(adit_dependencies INTERFACE PkgConfig::CURL ${DEPS_LINK_LIBRARIES})
-endif()
+target_compile_options(adit_dependencies INTERFACE ${DEPS_CFLAGS_OTHER})
+target_link_libraries(adit_dependencies INTERFACE ${DEPS_LDFLAGS})
 
 # Khronos's headers suit every system, so a cross build borrows the host's, and nothing beside them.
 find_path(ADIT_OPENCL_HEADERS CL/cl.h PATHS /usr/include NO_CMAKE_FIND_ROOT_PATH)

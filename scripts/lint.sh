@@ -15,12 +15,12 @@ check() {
 }
 
 check '*.[ch] *.cu *.cuh *.cl' clang-format --dry-run --Werror
-check 'src/*.c :!src/os' -P "${JOBS:-1}" -n 50 scripts/lint-portable.sh
+check 'src/*.c :!src/os' scripts/lint-portable.sh
 check '*.py' "$python" -m flake8
 check '*.py :!tests' "$python" -m mypy --config-file tools/mypy.ini
 check '*.sh *.bash .ci/run' shellcheck --external-sources --source-path=SCRIPTDIR
 actionlint=$(scripts/get-actionlint.sh) && check '.github/workflows/*.yml' "$actionlint" || status=1
 "$python" tools/check_layers.py || status=1
 scripts/check-headers.sh || status=1
-check '*.c' -P "${JOBS:-1}" -n 4 scripts/tidy.sh "$build"
+check '*.c :!src/os/windows*' -P "${JOBS:-1}" -n 4 scripts/tidy.sh "$build"
 exit $status

@@ -6,7 +6,9 @@
 #ifndef ADIT_ADIT_H
 #define ADIT_ADIT_H
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(ADIT_EXPORTING)
+#define ADIT_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define ADIT_API __attribute__((visibility("default")))
 #else
 #define ADIT_API

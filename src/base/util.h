@@ -8,8 +8,13 @@
 #include <stdint.h>
 
 #define ADIT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define ADIT_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define ADIT_MIB (UINT64_C(1) << 20)
+
+#ifndef ADIT_PRINTF_STYLE
+#define ADIT_PRINTF_STYLE printf
+#endif
+#define ADIT_PRINTF(format_at, first_at)                                                           \
+    __attribute__((format(ADIT_PRINTF_STYLE, format_at, first_at)))
 
 static inline uint64_t adit_min(uint64_t a, uint64_t b)
 {

@@ -41,11 +41,26 @@ static bool flush_output(adit_error *err)
     return adit_fail(err, ADIT_E_SYSTEM, "cannot write to standard output: %s", strerror(errno));
 }
 
+static void explain_double_click(void)
+{
+    fputs("adit is told what to mine, and for whom, by a command line.\n\n"
+          "To try it, double-click demo.bat. It needs no wallet and earns nothing.\n"
+          "To mine, right-click mine-ergo.bat or mine-neptune.bat, choose Edit, fill in the\n"
+          "lines at its top, save it and double-click it.\n"
+          "`adit --help`, in a terminal, lists everything else.\n\n"
+          "Press Enter to close this window.\n",
+          stderr);
+    getchar();
+}
+
 int main(int argc, char **argv)
 {
     adit_process_start();
     if (argc < 2) {
-        adit_help_print(stderr, ADIT_COMMAND_MINE, true);
+        if (adit_process_has_own_window())
+            explain_double_click();
+        else
+            adit_help_print(stderr, ADIT_COMMAND_MINE, true);
         return adit_exit_status(ADIT_E_INPUT);
     }
     adit_error err = {0};

@@ -9,6 +9,7 @@
 #include <openssl/x509v3.h>
 
 #include "base/hex.h"
+#include "os/authorities.h"
 #include "os/files.h"
 #include "os/host.h"
 
@@ -52,6 +53,14 @@ static bool trust_file(X509_STORE *store, const char *path, adit_error *err)
     return true;
 }
 
+static void trust_stored(void *store, const uint8_t *der, size_t size)
+{
+    X509 *authority = d2i_X509(NULL, &der, (long)size);
+    if (authority)
+        X509_STORE_add_cert(store, authority);
+    X509_free(authority);
+}
+
 /* OpenSSL knows only where the distribution that built it keeps its CAs, and a static build runs on
  * others too. */
 static void trust_system(X509_STORE *store)
@@ -60,6 +69,7 @@ static void trust_system(X509_STORE *store)
     if (getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
         adit_file_is_readable(X509_get_default_cert_file()))
         return;
+    adit_authorities_list(trust_stored, store);
     for (size_t i = 0; adit_host.authorities[i]; i++) {
         if (X509_STORE_load_locations(store, adit_host.authorities[i], NULL))
             return;

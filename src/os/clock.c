@@ -13,10 +13,3 @@ uint64_t adit_unix_ms(void)
     clock_gettime(CLOCK_REALTIME, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
-
-void adit_sleep(double seconds)
-{
-    const struct timespec span = adit_timespec(seconds);
-    if (seconds > 0)
-        nanosleep(&span, NULL);
-}

@@ -6,6 +6,9 @@
 #ifdef _WIN32
 #include <stddef.h>
 
+/* Or gcc would hold formats to Microsoft's printf, where MinGW supplies C99's. */
+#define ADIT_PRINTF_STYLE gnu_printf
+
 char *stpcpy(char *to, const char *from);
 char *stpncpy(char *to, const char *from, size_t size);
 char *strndup(const char *text, size_t size);

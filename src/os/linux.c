@@ -78,6 +78,11 @@ const void *adit_child_result(const adit_child *child)
     return child->complete ? child->result : NULL;
 }
 
+/* Only a desktop would put the machine to sleep; its owner has systemd-inhibit. */
+void adit_process_stay_awake(void)
+{
+}
+
 uint32_t adit_host_cores(void)
 {
     const long online = sysconf(_SC_NPROCESSORS_ONLN);

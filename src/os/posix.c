@@ -1,4 +1,4 @@
-/* What Linux and macOS share of process.h and host.h. */
+/* What Linux and macOS share of process.h, host.h, clock.h and authorities.h. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -10,6 +10,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "os/authorities.h"
+#include "os/clock.h"
 #include "os/host.h"
 #include "os/process.h"
 
@@ -18,6 +20,16 @@ void adit_process_start(void)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
             return;
+}
+
+void adit_process_abandon(int status)
+{
+    _Exit(status);
+}
+
+bool adit_process_has_own_window(void)
+{
+    return false;
 }
 
 bool adit_stream_is_ready(int fd, int milliseconds)
@@ -176,4 +188,17 @@ void *adit_host_allocate(size_t size)
 void adit_host_release(void *memory)
 {
     free(memory);
+}
+
+void adit_sleep(double seconds)
+{
+    const struct timespec span = adit_timespec(seconds);
+    if (seconds > 0)
+        nanosleep(&span, NULL);
+}
+
+/* They are in the files that adit_host names. */
+void adit_authorities_list(adit_authority_visit *visit, void *context)
+{
+    (void)visit, (void)context;
 }

@@ -11,6 +11,16 @@
  * number and get our output. */
 void adit_process_start(void);
 
+/* Ends the process without waiting for a hung driver, or flushing any stream. */
+_Noreturn void adit_process_abandon(int status);
+
+/* Whether a double click started us, in a window that will close when we end. */
+bool adit_process_has_own_window(void);
+
+/* From here on the machine does not go to sleep by itself, and a click in the console holds nothing
+ * up. For the main thread. */
+void adit_process_stay_awake(void);
+
 /* Whether a write to `fd` would begin, or fail, within that time; a negative one is for ever. */
 bool adit_stream_is_ready(int fd, int milliseconds);
 

@@ -8,6 +8,7 @@
 bool adit_command_check(const adit_arguments *arguments, adit_error *err)
 {
     adit_rig_prepare();
+    adit_process_stay_awake();
     const adit_value *of = arguments->values.of;
     adit_check_settings settings = {
         .only = of[ADIT_OPT_ONLY].text,

@@ -16,7 +16,7 @@ static bool conclude(json_t *report, const adit_arguments *arguments, const char
         json_object_foreach(report, key, value)
         {
             if (json_is_integer(value))
-                printf("%-10s %" JSON_INTEGER_FORMAT "\n", key, json_integer_value(value));
+                printf("%-10s %lld\n", key, json_integer_value(value));
             else
                 printf("%-10s %s\n", key,
                        json_is_string(value) ? json_string_value(value)

@@ -221,6 +221,7 @@ static bool mine(session *s, adit_error *err)
     /* Drivers can take seconds to load, and until they have there is nothing to wind down. */
     s->hangup = adit_signals_leave_at_once();
     adit_signals_ignore_pipes();
+    adit_process_stay_awake();
     const bool started = prepare(s, err) && open_loop(s, err) && start(s, err);
     const bool ok = started && run(s, err);
     const bool clean = stop(s, started);
@@ -228,7 +229,7 @@ static bool mine(session *s, adit_error *err)
         adit_log_record(s->log, err);
     if (!clean) {
         adit_log_flush(s->log);
-        _Exit(ok ? EXIT_SUCCESS : adit_print_failure(err));
+        adit_process_abandon(ok ? EXIT_SUCCESS : adit_print_failure(err));
     }
     return ok;
 }

@@ -45,7 +45,7 @@ static void explain_double_click(void)
 {
     fputs("adit is told what to mine, and for whom, by a command line.\n\n"
           "To try it, double-click demo.bat. It needs no wallet and earns nothing.\n"
-          "To mine, right-click mine-ergo.bat or mine-neptune.bat, choose Edit, fill in the\n"
+          "To mine, right-click the mine-*.bat for your coin, choose Edit, fill in the\n"
           "lines at its top, save it and double-click it.\n"
           "`adit --help`, in a terminal, lists everything else.\n\n"
           "Press Enter to close this window.\n",

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(adit VERSION 0.1.0 LANGUAGES C
+project(adit VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "No-fee GPU miner for Ergo and Neptune Cash, and a check that a card computes correctly")
 
 option(ADIT_CUDA "Compile the CUDA kernels if nvcc is found" ON)
@@ -21,6 +21,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 include(GNUInstallDirs)
+if(ADIT_LIBRARIES)
+  include(cmake/Release.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Kernels.cmake)
 
@@ -35,8 +38,6 @@ if(ADIT_SANITIZE)
 endif()
 if(WIN32)
   include(cmake/Windows.cmake)
-elseif(ADIT_LIBRARIES) # a release, whose toolchain file bundles them
-  add_link_options(-Wl,--gc-sections,-z,relro,-z,now)
 endif()
 
 set(ADIT_WARNINGS -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla)

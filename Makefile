@@ -26,10 +26,12 @@ e2e_tests = ADIT=$(1)/adit $(PYTHON) -m pytest -q $(2) $(PYTEST_FLAGS)
 # The end-to-end tests mostly wait, so files run side by side. Those on a GPU need all its memory.
 SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
 ALL_CARDS = -DADIT_CUDA_ARCHS=all
+FOR_LINUX = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/linux.cmake"
+FOR_WINDOWS = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/windows.cmake"
 HOST_ONLY = -DADIT_CUDA=OFF
 SANITIZED = $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_SANITIZE
 
-.PHONY: all demo test static install deb hiveos test-asan test-tsan test-install test-nodes \
+.PHONY: all demo test static install deb hiveos release test-asan test-tsan test-install test-nodes \
 	faults soak fuzz lint warnings format clean help
 
 all: have-build ## build/adit and the library
@@ -44,9 +46,9 @@ test: need-build+test ## the unit and end-to-end tests
 	$(call e2e_tests,build,-m gpu)
 	$(call e2e_tests,build,$(SIDE_BY_SIDE))
 
-static: need-build+static ## build/adit-static, which needs only glibc
-	$(call build,build-static,-DADIT_STATIC=ON $(ALL_CARDS),adit)
-	install -D -s build-static/adit build/adit-static
+static: need-build+static ## build/adit-static, which needs only glibc 2.17
+	$(call build,build-linux,$(FOR_LINUX) $(ALL_CARDS),adit libadit)
+	install -D build-linux/adit build/adit-static
 
 install: all ## install under PREFIX (and DESTDIR)
 	cmake --install build --prefix "$(PREFIX)"
@@ -56,7 +58,11 @@ deb: need-build+deb ## build/adit_VERSION_ARCH.deb
 	cpack --config build-deb/CPackConfig.cmake -B "$(CURDIR)/build"
 
 hiveos: static ## build/adit-VERSION.tar.gz, a HiveOS custom miner
-	packaging/hiveos/pack.sh build/adit-static build
+	packaging/hiveos/pack.sh build-linux/adit build
+
+release: static need-deb+windows ## build/release/: the packages for Linux, HiveOS and Windows
+	$(call build,build-windows,$(FOR_WINDOWS) $(ALL_CARDS),adit libadit)
+	scripts/release/pack.sh build-linux build-windows build/release
 
 test-asan: export ADIT_SANITIZE = address,undefined
 test-asan: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/lsan.supp:print_suppressions=0

@@ -68,6 +68,18 @@ function(keep result)
   endif()
 endfunction()
 
+# A driver refuses PTX that is marked as newer than itself, whatever it holds. The first version of
+# a series is known to every driver that takes the machine code, and knows every card up to sm_80.
+function(backdate_ptx)
+  if(NOT FLAGS MATCHES "-ptx")
+    return()
+  endif()
+  file(READ "${OUTPUT}" ptx)
+  string(REGEX REPLACE "\n\\.version ([0-9]+)\\.[0-9]+\n(\\.target sm_([67][0-9]|80)\n)"
+         "\n.version \\1.0\n\\2" ptx "${ptx}")
+  file(WRITE "${OUTPUT}" "${ptx}")
+endfunction()
+
 execute_process(COMMAND "${NVCC}" --version OUTPUT_VARIABLE version)
 hash_text(text "${SOURCE}")
 string(SHA256 key "${version} $ENV{NVCC_PREPEND_FLAGS} ${FLAGS} $ENV{NVCC_APPEND_FLAGS} ${text}")
@@ -76,12 +88,13 @@ set(result "${cache}/${key}.cuda")
 attempt(copy "${result}" "${OUTPUT}")
 if(NOT failed)
   attempt(touch_nocreate "${result}" "${OUTPUT}")
+  backdate_ptx()
   return()
 endif()
 
 separate_arguments(FLAGS)
-execute_process(COMMAND "${NVCC}" ${FLAGS} -I "${ROOT}" -o "${OUTPUT}" "${SOURCE}"
-                RESULT_VARIABLE failed)
+execute_process(COMMAND "${NVCC}" ${FLAGS} --threads 0 -Wno-deprecated-gpu-targets -I "${ROOT}"
+                        -o "${OUTPUT}" "${SOURCE}" RESULT_VARIABLE failed)
 if(failed)
   message(FATAL_ERROR "nvcc could not compile ${SOURCE}")
 endif()
@@ -89,3 +102,4 @@ hash_text(text_now "${SOURCE}")
 if(text_now STREQUAL text) # or it was edited meanwhile
   keep("${result}")
 endif()
+backdate_ptx()

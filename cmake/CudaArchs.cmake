@@ -1,9 +1,11 @@
 # Chooses the compute capabilities that the CUDA kernels are compiled for.
 
-set(adit_release_archs 75 80 86 89 90 120)
+# Machine code also runs on later cards of its major number, so 86 serves 87 and 89 too.
+set(adit_release_archs 61 70 75 80 86 90 100 120)
+set(adit_common_arch 75) # the oldest that every nvcc from 11 on knows
 
 # Sets `out` to the best of `known` for each card in this machine. Without a card that is the
-# oldest of a release.
+# common one.
 function(adit_native_archs out known)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE answer RESULT_VARIABLE failed ERROR_QUIET TIMEOUT 20)
@@ -24,7 +26,7 @@ function(adit_native_archs out known)
     endforeach()
   endforeach()
   if(NOT archs)
-    set(archs ${oldest})
+    set(archs ${adit_common_arch})
   endif()
   set(${out} ${archs} PARENT_SCOPE)
 endfunction()

@@ -34,7 +34,12 @@ The package also holds libadit and its headers, and a systemd unit that stays of
 the owner enables it.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(ADIT_LIBRARIES)
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/licences" TYPE DOC)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.17)")
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS

@@ -17,18 +17,17 @@ set(cuda_oldest 0)
 if(adit_archs)
   execute_process(COMMAND ${ADIT_NVCC} --version OUTPUT_VARIABLE version)
   string(REGEX REPLACE ".*release ([0-9]+).*" "\\1" cuda_major "${version}")
-  if(ADIT_CUDA_ARCHS STREQUAL "native") # a card that is added later still runs through CUDA
-    list(GET adit_release_archs 0 cuda_oldest)
-  else()
-    list(GET adit_archs 0 cuda_oldest)
+  list(GET adit_archs 0 cuda_oldest)
+  if(ADIT_CUDA_ARCHS STREQUAL "native" AND cuda_oldest GREATER adit_common_arch)
+    set(cuda_oldest ${adit_common_arch}) # a card that is added later still runs through CUDA
   endif()
   string(REPLACE ";" ", sm_" shown "${adit_archs}")
   message(STATUS "CUDA kernels: sm_${shown}, and PTX for other cards from sm_${cuda_oldest} on")
 elseif(ADIT_NEED_CUDA)
   message(FATAL_ERROR "ADIT_NEED_CUDA is on, but the CUDA kernels cannot be compiled. That takes "
-                      "ADIT_CUDA=ON, and nvcc 11 or later on PATH or under CUDA_HOME.")
+                      "ADIT_CUDA=ON, and nvcc 11.2 or later on PATH or under CUDA_HOME.")
 elseif(ADIT_CUDA)
-  message(NOTICE "nvcc 11 or later was not found: building without CUDA kernels. "
+  message(NOTICE "nvcc 11.2 or later was not found: building without CUDA kernels. "
                  "NVIDIA cards will run through OpenCL.")
 endif()
 

@@ -33,9 +33,19 @@ list_group() {
     demo)
         want ocl-icd-libopencl1 loadable libOpenCL.so.1
         ;;
-    static) # for static-curl.sh
+    static) # for scripts/release/, which also needs micromamba
         need dpkg-dev program dpkg-source
         need patch program patch
+        need perl program perl
+        need ninja-build program ninja
+        ;;
+    windows)
+        need gcc-mingw-w64-x86-64-posix program x86_64-w64-mingw32-gcc-posix
+        ;;
+    elsewhere) # to run a release as on old Linux and on Windows
+        need patchelf program patchelf
+        need wine program wine
+        need wine64 test -e /usr/lib/x86_64-linux-gnu/wine/x86_64-unix/ntdll.so
         ;;
     deb)
         need dpkg-dev program dpkg-shlibdeps
@@ -67,7 +77,6 @@ list_group() {
         need python3-mypy module mypy
         need jq program jq
         need shellcheck program shellcheck
-        need gcc-mingw-w64-x86-64-posix program x86_64-w64-mingw32-gcc-posix
         ;;
     fuzz)
         need clang program clang

@@ -1,8 +1,9 @@
 # From the repository's root: docker build -f packaging/container/Dockerfile -t adit .
 # This file has never been built; see docs/install.md.
 
-FROM nvidia/cuda:12.8.1-devel-ubuntu24.04 AS build
-RUN apt-get update && apt-get install -y --no-install-recommends make
+FROM debian:12 AS build
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates make
 COPY . /src
 RUN make -C /src static
 

@@ -13,6 +13,8 @@ install -d -m 755 "$stage/adit"
 install -m 755 "$binary" "$stage/adit/adit"
 install -m 755 "$here"/h-*.sh "$stage/adit"
 install -m 644 "$here"/{h-manifest.conf,stats.jq,../../LICENSE} "$stage/adit"
+licences=$(dirname "$binary")/licences # of the libraries in a portable build
+[[ ! -d $licences ]] || cp -r "$licences" "$stage/adit"
 sed -i "s/@VERSION@/$version/" "$stage/adit/h-manifest.conf"
 tar -C "$stage" --owner=0 --group=0 --numeric-owner -czf "$folder/adit-$version.tar.gz" adit
 

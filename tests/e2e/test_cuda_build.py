@@ -11,7 +11,7 @@ from driver import ROOT, need_program
 NVCC = """
 case $1 in
 --version) echo "release ${RELEASE:-12.9}" ;;
---list-gpu-code) printf 'sm_%s\\n' 61 75 80 86 89 90 100 120 ;;
+--list-gpu-code) printf 'sm_%s\\n' 52 61 70 75 80 86 89 90 100 120 ;;
 *)
     echo compiled
     while [ "$1" != -o ]; do shift; done
@@ -68,8 +68,8 @@ def builder(tmp_path):
 @pytest.mark.parametrize("nvidia_smi, archs", [
     ("echo 12.0; echo 8.6; echo 8.6", "86;120"),
     ("echo 8.7; echo 12.1", "86;120"),  # this nvcc knows neither
-    ("echo 6.1; echo 9.0", "90"),
-    ("echo 6.1", "75"),
+    ("echo 6.1; echo 9.0", "61;90"),
+    ("echo 5.2", "75"),
     ("echo 'NVML library version: 580.65'; exit 18", "75"),
 ])
 def test_a_plain_build_is_for_the_cards_present(builder, nvidia_smi, archs):
@@ -78,7 +78,7 @@ def test_a_plain_build_is_for_the_cards_present(builder, nvidia_smi, archs):
 
 
 def test_a_release_is_for_all_and_a_list_is_obeyed(builder):
-    assert builder.archs("all") == "75;80;86;89;90;120"
+    assert builder.archs("all") == "61;70;75;80;86;90;100;120"
     assert builder.archs("120;87;80") == "80;120"
     with pytest.raises(subprocess.CalledProcessError) as refusal:
         builder.archs("sm_86")
@@ -99,6 +99,15 @@ def test_whatever_could_change_the_code_compiles_it_again(builder):
     for change in {"text": "c;"}, {"header": "c;"}:
         builder.write("src", **change)
         assert builder.compiles()
+
+
+@pytest.mark.parametrize("target, version", [(75, "8.0"), (80, "8.0"), (120, "8.8")])
+def test_ptx_is_marked_for_the_oldest_driver_that_knows_its_card(builder, target, version):
+    (builder.folder / "kernel.cl").write_text(f"//\n.version 8.8\n.target sm_{target}\n")
+    for _ in "compiled", "from the cache":
+        builder.cmake(f"-DNVCC={builder.nvcc}", "-DFLAGS=-ptx", "-DROOT=.", "-DSOURCE=kernel.cl",
+                      "-DOUTPUT=out", "-P", ROOT / "cmake/CompileCuda.cmake")
+        assert (builder.folder / "out").read_text().splitlines()[1] == f".version {version}"
 
 
 def test_a_failure_is_not_kept(builder):

@@ -176,14 +176,8 @@ def test_a_clone_builds_installs_and_runs_without_its_source(tmp_path):
     """Without nvcc, as on most machines; the clone is of HEAD, so commit first."""
     clone, stage = tmp_path / "a clone", tmp_path / "stage"
     run("git", "clone", ROOT.as_uri(), clone)
-    run("make", "install", "hiveos", f"DESTDIR={stage}", "PREFIX=/opt/adit",
-        "CMAKE_FLAGS=-DADIT_CUDA=OFF", cwd=clone)
-    static = (clone / "build/adit-static").rename(tmp_path / "adit-static")
-    assert len(list(clone.glob("build/adit-*.tar.gz"))) == 1
+    run("make", "install", f"DESTDIR={stage}", "PREFIX=/opt/adit", "CMAKE_FLAGS=-DADIT_CUDA=OFF",
+        cwd=clone)
     assert run("git", "status", "--porcelain", cwd=clone) == ""
     clone.rename(tmp_path / "gone")
-
     assert_demo_works(stage / "opt/adit/bin/adit", stage)
-    assert_demo_works(static, stage)
-    for needed in re.findall(r"NEEDED +(\S+)", run("objdump", "-p", static)):
-        assert re.match(r"(libc|libm|libdl|libpthread|librt|ld-linux.*)\.so", needed)

@@ -8,7 +8,7 @@ import pytest
 from driver import ROOT, need_program
 
 BUILD_PACKAGES = ("build-essential cmake pkg-config libevent-dev libcurl4-openssl-dev libssl-dev "
-                  "libjansson-dev")
+                  "libjansson-dev opencl-c-headers")
 
 
 class BareMachine:
@@ -81,7 +81,7 @@ def test_make_demo_installs_what_is_missing(machine):
 
 
 @pytest.mark.parametrize("target, for_all", [
-    ("demo", False), ("static", True), ("hiveos", True), ("deb", True)])
+    ("demo", False), ("static", True), ("hiveos", True), ("deb", True), ("release", True)])
 def test_only_a_release_is_compiled_for_all_cards(machine, target, for_all):
     result = machine.make("--dry-run", target)
     assert result.returncode == 0 and ("-DADIT_CUDA_ARCHS=all" in result.stdout) == for_all

@@ -111,9 +111,10 @@ static bool judge(adit_probe *probe, const adit_barrier_findings *f, adit_error 
             failed->worst.wrong_integers
                 ? ""
                 : ", but only in its floats, which points at arithmetic, not barriers");
-    if (broken)
-        return adit_fail(err, ADIT_E_DEVICE, "%s: %s", broken->variant->name,
-                         broken->error.message);
+    if (broken) /* a driver that is too old for the code is no fault of the card */
+        return adit_fail(
+            err, broken->error.code == ADIT_E_UNAVAILABLE ? ADIT_E_UNAVAILABLE : ADIT_E_DEVICE,
+            "%s: %s", broken->variant->name, broken->error.message);
     return adit_probe_pass(probe, "%d variants; groups %u, runs %u", ADIT_BARRIER_VARIANTS,
                            f->groups, f->runs);
 }
@@ -144,6 +145,9 @@ bool adit_check_barrier(adit_probe *probe, adit_error *err)
 {
     if (probe->info->is_host)
         return adit_fail(err, ADIT_E_UNAVAILABLE, "the CPU's kernels have no barriers");
+    if (probe->info->capability > 0 && probe->info->capability < 75) /* as in embed.cmake */
+        return adit_fail(err, ADIT_E_UNAVAILABLE,
+                         "its PTX is for sm_75 and later; check this card with -d opencl");
     adit_device *dev = probe->dev;
     const adit_check_settings *settings = probe->settings;
     adit_barrier_findings f = {.probe = probe,

@@ -44,9 +44,9 @@ static bool describe(adit_device_info *info, const adit_cuda_driver *cu, int ord
     info->capability = 10 * adit_cuda_attribute(cu, device, CU_DEVICE_CAPABILITY_MAJOR) +
                        adit_cuda_attribute(cu, device, CU_DEVICE_CAPABILITY_MINOR);
     return info->capability >= oldest_capability ||
-           adit_fail(why, ADIT_E_UNAVAILABLE,
+           adit_fail(why, ADIT_E_DEVICE,
                      "%s is older than this build's CUDA kernels (sm_%u); it runs through OpenCL. "
-                     "For sm_75 and later, rebuild with `make CMAKE_FLAGS=-DADIT_CUDA_ARCHS=all`",
+                     "A release of adit has kernels from sm_61 on",
                      info->name, oldest_capability);
 }
 
@@ -60,7 +60,7 @@ static bool start(adit_cuda_driver *cu, int *version, int *count, adit_error *wh
         !adit_cuda_check(cu, cu->device_count(count), "counting cards", why))
         return false;
     if (*version / 1000 < toolkit_major)
-        return adit_fail(why, ADIT_E_UNAVAILABLE,
+        return adit_fail(why, ADIT_E_DEVICE,
                          "the NVIDIA driver is too old: it is for CUDA %d, and this build needs "
                          "CUDA %d; until it is updated, its cards can run only through OpenCL",
                          *version / 1000, toolkit_major);

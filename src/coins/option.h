@@ -44,11 +44,13 @@ typedef struct adit_option {
     const char *help;  /* goes through adit_with_coins() */
     double min, max;
     adit_option_type type;
-    unsigned commands; /* the shared ones that take it; a coin's command names its flags itself */
-    char letter;       /* after "-"; may be 0 */
-    bool secret;       /* never shown, and taken exactly as given */
-    bool may_be_off;   /* a number that also takes the word "off", which reads as 0 */
-    bool flag_only;    /* one of mine's options that is no key in a file */
+    unsigned commands;   /* the shared ones that take it; a coin's command names its flags itself */
+    char letter;         /* after "-"; may be 0 */
+    bool secret;         /* never shown, and taken exactly as given */
+    bool may_be_off;     /* a number that also takes the word "off", which reads as 0 */
+    bool may_be_percent; /* a number that may have a % after it */
+    bool has_commas;     /* in one card's value, so a list of those has slashes */
+    bool flag_only;      /* one of mine's options that is no key in a file */
 
     /* In a coin's rows only. */
     bool own_scheme;   /* a pool's option that suits only a URL with the coin's scheme */

@@ -26,6 +26,11 @@ typedef struct adit_device_list {
     /* Of a selection. */
     adit_missing_devices missing;
     bool cpu_named; /* by the word "cpu" */
+
+    /* The order in which -d names them, where a missing one keeps its place. */
+    unsigned place_of[ADIT_MAX_DEVICES]; /* by index */
+    size_t place_count;
+    bool places_fixed; /* -d names each by itself, so their number is the same on any day */
 } adit_device_list;
 
 /* Every way to reach every device, in PCI order with the CPU last. A card that two APIs see
@@ -75,5 +80,11 @@ bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const char *select
 
 /* "0a:00.0", with the domain in front unless it is zero; "-" if unknown. */
 adit_label adit_pci_text(adit_pci pci);
+
+/* [domain:]bus:device[.function], as lspci and nvidia-smi print it. */
+bool adit_pci_parse(adit_pci *pci, const char *text);
+
+/* False if either is unknown. */
+bool adit_pci_same(adit_pci a, adit_pci b);
 
 #endif

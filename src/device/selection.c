@@ -20,8 +20,10 @@ typedef struct choice {
 /* Keeps the first way of reaching a card that is offered. */
 static void take(choice *c, const adit_device_info *info)
 {
-    if (!c->by_index[info->index])
-        c->by_index[info->index] = info;
+    if (c->by_index[info->index])
+        return;
+    c->by_index[info->index] = info;
+    c->chosen->place_of[info->index] = (unsigned)c->chosen->place_count++;
 }
 
 /* `api` may be NULL, for any. */
@@ -33,6 +35,7 @@ static bool take_kind(choice *c, const char *api, bool is_gpu)
         if (info->is_gpu == is_gpu && (!api || strcmp(adit_api_name(info), api) == 0)) {
             take(c, info);
             c->chosen->cpu_named |= info->is_host;
+            c->chosen->places_fixed &= info->is_host;
             found = true;
         }
     }
@@ -87,8 +90,7 @@ static bool skip(const char **text, char c)
     return there;
 }
 
-/* [domain:]bus:device[.function], as lspci and nvidia-smi print it. */
-static bool parse_pci(adit_pci *pci, const char *text)
+bool adit_pci_parse(adit_pci *pci, const char *text)
 {
     *pci = (adit_pci){.known = true};
     if (!read_hex(&pci->bus, &text) || !skip(&text, ':') || !read_hex(&pci->device, &text))
@@ -107,10 +109,10 @@ static bool can_exist(const adit_pci *pci)
     return pci->bus <= 0xff && pci->device <= 0x1f && pci->function <= 7;
 }
 
-static bool same_pci(const adit_pci *a, const adit_pci *b)
+bool adit_pci_same(adit_pci a, adit_pci b)
 {
-    return a->known && b->known && a->domain == b->domain && a->bus == b->bus &&
-           a->device == b->device && a->function == b->function;
+    return a.known && b.known && a.domain == b.domain && a.bus == b.bus && a.device == b.device &&
+           a.function == b.function;
 }
 
 static bool take_item(choice *c, const char *item, adit_error *err)
@@ -126,7 +128,7 @@ static bool take_item(choice *c, const char *item, adit_error *err)
 
     adit_pci pci;
     bool is_index = item[strspn(item, "0123456789")] == '\0';
-    if (!is_index && !parse_pci(&pci, item)) {
+    if (!is_index && !adit_pci_parse(&pci, item)) {
         adit_error_set(err, ADIT_E_INPUT, "-d: '%s' does not name a device", item);
         return explain(err);
     }
@@ -141,7 +143,7 @@ static bool take_item(choice *c, const char *item, adit_error *err)
     bool found = false;
     for (size_t i = 0; i < list->count; i++) {
         const adit_device_info *info = &list->at[i];
-        if (is_index ? index == info->index : same_pci(&pci, &info->pci)) {
+        if (is_index ? index == info->index : adit_pci_same(pci, info->pci)) {
             take(c, info);
             found = true;
         }
@@ -176,8 +178,10 @@ static bool take_list(choice *c, const char *text, adit_error *err)
             adit_error_set(err, ADIT_E_INPUT, "-d: the list has an empty entry");
             return explain(err);
         }
+        const size_t missing = c->chosen->missing.count;
         if (!take_item(c, item, err))
             return false;
+        c->chosen->place_count += c->chosen->missing.count - missing;
         text += length;
     } while (skip(&text, ','));
     return true;
@@ -187,7 +191,8 @@ bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *
                      unsigned threads, adit_error *err)
 {
     choice c = {.rig = rig, .chosen = chosen};
-    chosen->count = chosen->missing.count = 0;
+    chosen->count = chosen->missing.count = chosen->place_count = 0;
+    chosen->places_fixed = selection != NULL;
     chosen->cpu_named = false;
     if (!selection)
         take_default(&c);

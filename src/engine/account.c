@@ -238,6 +238,19 @@ void adit_account_close_source(adit_account *account)
     account->source = NULL;
 }
 
+void adit_account_set_source(adit_account *account, adit_source *source)
+{
+    if (account->source) {
+        adit_account_close_source(account);
+        for (size_t i = 0; i < account->last_status_count; i++)
+            for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
+                account->earlier_blocks[fate] += account->last_statuses[i].blocks[fate];
+        account->failure.code = ADIT_E_NONE;
+        post(account, NULL);
+    }
+    account->source = source;
+}
+
 void adit_account_describe(adit_account *account, adit_snapshot *snapshot, double now)
 {
     adit_coin_snapshot *coin = &snapshot->coins[account->coin];
@@ -252,6 +265,7 @@ void adit_account_describe(adit_account *account, adit_snapshot *snapshot, doubl
             account->source->ops->status(account->source, coin->sources, ADIT_MAX_ENDPOINTS);
     else
         memcpy(coin->sources, account->last_statuses, sizeof coin->sources);
+    memcpy(coin->blocks, account->earlier_blocks, sizeof coin->blocks);
     for (size_t i = 0; i < coin->source_count; i++)
         for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
             coin->blocks[fate] += coin->sources[i].blocks[fate];

@@ -33,7 +33,8 @@ typedef struct adit_account {
     uint64_t outstanding; /* solutions without a verdict yet */
     adit_limiter job_lines, exhaustion_lines, verdict_lines[ADIT_VERDICTS];
 
-    size_t last_status_count; /* what the source said before it was closed */
+    uint64_t earlier_blocks[ADIT_BLOCK_FATES]; /* of the sources that it has had before */
+    size_t last_status_count;                  /* what the source said before it was closed */
     adit_source_status last_statuses[ADIT_MAX_ENDPOINTS];
 } adit_account;
 
@@ -50,6 +51,9 @@ size_t adit_account_blocks_waiting(const adit_account *account);
 
 /* Brings in the verdicts that are still owed. */
 void adit_account_close_source(adit_account *account);
+
+/* Closes an earlier source, whose work ends. */
+void adit_account_set_source(adit_account *account, adit_source *source);
 
 /* Fills in this coin's part of the snapshot and of each of its devices. */
 void adit_account_describe(adit_account *account, adit_snapshot *snapshot, double now);

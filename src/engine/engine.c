@@ -177,14 +177,12 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
     event_base_loopbreak(engine->loop);
 }
 
-static adit_shared_state *create_shared_state(adit_log *log, const adit_device_list *devices,
-                                              const adit_engine_settings *asked, adit_error *err)
+static void fill_defaults(adit_engine_settings *settings, adit_log *log)
 {
-    adit_setup setup = {.log = log, .settings = *asked, .devices = *devices};
-    adit_engine_settings *settings = &setup.settings;
+    settings->cards = NULL;
     for (size_t i = 0; i < settings->coin_count; i++) {
         settings->search[i].log = log;
-        settings->search[i].leave_room = settings->coin_count > 1;
+        settings->search[i].leave_room = settings->coin_count > 1 && !settings->skips[1 - i];
     }
     if (settings->balance == 0)
         settings->balance = ADIT_DEFAULT_BALANCE;
@@ -192,6 +190,17 @@ static adit_shared_state *create_shared_state(adit_log *log, const adit_device_l
         settings->intensity = 100;
     if (settings->watchdog_seconds <= 0)
         settings->watchdog_seconds = ADIT_DEFAULT_WATCHDOG_SECONDS;
+}
+
+static adit_shared_state *create_shared_state(adit_log *log, const adit_device_list *devices,
+                                              const adit_engine_settings *asked, adit_error *err)
+{
+    adit_setup setup = {.log = log, .settings = *asked, .devices = *devices};
+    fill_defaults(&setup.settings, log);
+    for (size_t i = 0; i < devices->count; i++) {
+        setup.cards[i] = asked->cards ? asked->cards[i] : *asked;
+        fill_defaults(&setup.cards[i], log);
+    }
     return adit_shared_create(&setup, err);
 }
 
@@ -246,7 +255,21 @@ adit_source_host adit_engine_host(adit_engine *engine, size_t coin)
 
 void adit_engine_attach(adit_engine *engine, size_t coin, adit_source *source)
 {
-    engine->accounts[coin].source = source;
+    adit_account_set_source(&engine->accounts[coin], source);
+    engine->loss_told[coin] = false;
+}
+
+void adit_engine_pause(adit_engine *engine, size_t device, bool paused, const char *by)
+{
+    const adit_device_list *devices = &engine->setup->devices;
+    bool news = false;
+    for (size_t i = 0; i < devices->count; i++)
+        if (device == i || device == ADIT_WHOLE_RIG)
+            news |= adit_shared_pause(engine->shared, i, paused);
+    if (news)
+        adit_log_line(engine->setup->log, ADIT_LOG_INFO, "%s: %s by %s",
+                      device == ADIT_WHOLE_RIG ? "the rig" : devices->at[device].label,
+                      paused ? "paused" : "resumed", by);
 }
 
 const adit_error *adit_engine_failure(const adit_engine *engine)
@@ -271,6 +294,7 @@ static void describe_device(adit_engine *engine, adit_device_snapshot *device, s
         .restarts = watch->restarts,
         .stalled_for = adit_watchdog_stall(&engine->watchdog, i),
         .sensor_lost = record.heat.blind || (guarded && !fresh),
+        .paused_by_owner = record.paused_by_owner,
         .readings = fresh ? record.readings : adit_no_readings(),
         .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
     snprintf(device->fault, sizeof device->fault, "%s", watch->fault);
@@ -308,7 +332,7 @@ static void wind_down(adit_engine *engine)
     }
 }
 
-static size_t blocks_waiting(const adit_engine *engine)
+size_t adit_engine_blocks_waiting(const adit_engine *engine)
 {
     size_t count = 0;
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
@@ -319,7 +343,7 @@ static size_t blocks_waiting(const adit_engine *engine)
 /* Runs the loop, so that the sources go on offering the blocks that their nodes have not taken. */
 static void see_blocks_off(adit_engine *engine)
 {
-    const size_t waiting = blocks_waiting(engine);
+    const size_t waiting = adit_engine_blocks_waiting(engine);
     if (waiting == 0 || engine->hurried)
         return;
     adit_log_line(engine->setup->log, ADIT_LOG_WARNING,
@@ -329,7 +353,7 @@ static void see_blocks_off(adit_engine *engine)
                   BLOCK_SECONDS);
     adit_notify(&engine->notifier, "EXTEND_TIMEOUT_USEC=%.0f", 1.5e6 * BLOCK_SECONDS);
     const double deadline = engine->stopped_at + BLOCK_SECONDS;
-    while (!engine->hurried && blocks_waiting(engine) > 0 && adit_now() < deadline)
+    while (!engine->hurried && adit_engine_blocks_waiting(engine) > 0 && adit_now() < deadline)
         event_base_loop(engine->loop, EVLOOP_ONCE); /* the tick bounds each turn */
 }
 

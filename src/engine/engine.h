@@ -19,8 +19,16 @@ adit_engine *adit_engine_open(struct event_base *loop, adit_log *log,
 /* What to build the source of settings.coins[coin] on. */
 adit_source_host adit_engine_host(adit_engine *engine, size_t coin);
 
-/* Takes over that source, and closes it on stopping. */
+/* Takes over that source, and closes it on stopping. An earlier one is closed now; the devices keep
+ * their tables. */
 void adit_engine_attach(adit_engine *engine, size_t coin, adit_source *source);
+
+/* Rests one device, by its place in the list, or ADIT_WHOLE_RIG, or lets it work again. It keeps
+ * its table, and the sources stay connected. `by` is for the log. */
+void adit_engine_pause(adit_engine *engine, size_t device, bool paused, const char *by);
+
+/* How many found blocks their nodes have yet to take or refuse. */
+size_t adit_engine_blocks_waiting(const adit_engine *engine);
 
 /* Valid until the engine is closed. */
 void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot);

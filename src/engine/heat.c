@@ -6,6 +6,7 @@
 
 #include "device/sensors/heat_limits.h"
 #include "device/sensors/poller.h"
+#include "engine/power_hold.h"
 
 #define READ_SECONDS 1.0
 #define MISSES_TO_LOSE 3 /* a driver may fail one reading in passing */
@@ -91,7 +92,25 @@ typedef struct watcher {
     adit_shared_state *shared;
     size_t device;
     adit_heat_guard guard;
+    double duty;
+    bool blindness_told;
 } watcher;
+
+static void hold_power(watcher *w, double watts)
+{
+    const double limit =
+        adit_controls_watts_to_hold(adit_shared_setup(w->shared)->cards[w->device].controls);
+    if (limit <= 0)
+        return;
+    if (isnan(watts) && !w->blindness_told)
+        adit_log_line(w->guard.log, ADIT_LOG_WARNING,
+                      "%s: its power cannot be read, so adit cannot hold it to %.0f W; "
+                      "--intensity rests it by a fixed share",
+                      w->guard.info->label, limit);
+    w->blindness_told |= isnan(watts) != 0;
+    w->duty = adit_next_duty(w->duty, watts, limit);
+    adit_shared_set_duty(w->shared, w->device, w->duty);
+}
 
 static void on_report(void *context, const adit_sensor_report *report)
 {
@@ -101,6 +120,7 @@ static void on_report(void *context, const adit_sensor_report *report)
     const adit_heat_verdict verdict =
         adit_heat_judge(guard, adit_temperatures_of(&report->readings));
     adit_shared_set_readings(w->shared, w->device, &report->readings, &verdict);
+    hold_power(w, report->readings.watts);
     if (!report->found && guard->info->is_gpu && guard->asked[ADIT_PART_CORE].pause == 0)
         adit_log_line(guard->log, ADIT_LOG_WARNING,
                       "%s: neither NVML nor hwmon gives its temperatures, so only its firmware "
@@ -117,11 +137,11 @@ static bool rest(void *context, double seconds)
 void adit_heat_main(adit_shared_state *shared, size_t device)
 {
     const adit_setup *setup = adit_shared_setup(shared);
-    const adit_engine_settings *settings = &setup->settings;
+    const adit_engine_settings *settings = &setup->cards[device];
     const adit_heat_guard guard = {
         .log = setup->log,
         .info = &setup->devices.at[device],
         .asked = {settings->core_heat, settings->junction_heat, settings->memory_heat}};
-    watcher w = {shared, device, guard};
+    watcher w = {shared, device, guard, .duty = 1};
     adit_poll_sensors(guard.info, READ_SECONDS, &(adit_sensor_listener){&w, on_report, rest});
 }

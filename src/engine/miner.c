@@ -22,7 +22,9 @@ static adit_log *log_of(const adit_miner *miner)
 
 bool adit_miner_open(adit_miner *miner, adit_device *dev, adit_error *err)
 {
-    const adit_engine_settings *settings = &adit_shared_setup(miner->shared)->settings;
+    const adit_engine_settings *settings = &adit_shared_setup(miner->shared)->cards[miner->device];
+    if (settings->skips[miner->coin])
+        return true;
     const adit_algorithm *algorithm = settings->coins[miner->coin];
     miner->pipeline = adit_pipeline_open(dev, algorithm, &settings->search[miner->coin], err);
     if (!miner->pipeline ||
@@ -46,7 +48,7 @@ static bool has_claims(const adit_miner *miner)
 
 bool adit_miner_drained(const adit_miner *miner)
 {
-    return !has_claims(miner) && adit_pipeline_pending(miner->pipeline) == 0;
+    return !miner->pipeline || (!has_claims(miner) && adit_pipeline_pending(miner->pipeline) == 0);
 }
 
 /* Reports the errors that the audit has found since it had `before`. */
@@ -104,6 +106,8 @@ static bool check_record(const adit_miner *miner, adit_error *err)
 
 bool adit_miner_harvest(adit_miner *miner, bool *moved, adit_error *err)
 {
+    if (!miner->pipeline)
+        return true;
     const double deadline = adit_now() + JUDGING_SECONDS;
     do {
         if (has_claims(miner)) {

@@ -21,7 +21,7 @@ typedef struct adit_miner {
     adit_miner_report *report;
 
     /* The rest starts zeroed. */
-    adit_pipeline *pipeline;
+    adit_pipeline *pipeline; /* stays NULL for a coin that the device skips */
     adit_readiness readiness;
 
     /* The serials of the last postings that reached each stage. */

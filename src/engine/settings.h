@@ -2,6 +2,7 @@
 #ifndef ADIT_ENGINE_SETTINGS_H
 #define ADIT_ENGINE_SETTINGS_H
 
+#include "device/controls/controls.h"
 #include "engine/snapshot.h"
 
 enum {
@@ -27,6 +28,12 @@ typedef struct adit_engine_settings {
     double watchdog_seconds; /* without progress, after which a device counts as hung */
     bool watchdog_exit;      /* exit on a failed device, and do not try to recover it */
     adit_heat_limit core_heat, junction_heat, memory_heat;
+    bool skips[ADIT_MAX_COINS]; /* the coins that a device does not mine */
+    adit_controls *controls;    /* a device's, which outlive the engine; may be NULL */
+
+    /* If not NULL, one for each device. The rig's then count only for the coins and the watchdog.
+     */
+    const struct adit_engine_settings *cards;
 } adit_engine_settings;
 
 #endif

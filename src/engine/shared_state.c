@@ -36,6 +36,7 @@ struct adit_shared_state {
     adit_posting work[ADIT_MAX_COINS];
     adit_ledger ledgers[ADIT_MAX_COINS];
     bool enabled[ADIT_MAX_DEVICES];
+    double duties[ADIT_MAX_DEVICES];
     adit_device_record records[ADIT_MAX_DEVICES];
     size_t oldest_finding, finding_count;
     adit_finding findings[MAX_FINDINGS];
@@ -80,8 +81,10 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
     shared->setup = *setup;
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         shared->ledgers[i].seed = adit_random();
-    for (size_t i = 0; i < ADIT_MAX_DEVICES; i++)
+    for (size_t i = 0; i < ADIT_MAX_DEVICES; i++) {
         shared->enabled[i] = true;
+        shared->duties[i] = 1;
+    }
     return shared;
 }
 
@@ -191,6 +194,15 @@ void adit_shared_enable(adit_shared_state *shared, size_t device, bool enabled)
     revise_and_unlock(shared);
 }
 
+bool adit_shared_pause(adit_shared_state *shared, size_t device, bool paused)
+{
+    lock(shared);
+    const bool news = shared->records[device].paused_by_owner != paused;
+    shared->records[device].paused_by_owner = paused;
+    revise_and_unlock(shared);
+    return news;
+}
+
 void adit_shared_stop(adit_shared_state *shared)
 {
     lock(shared);
@@ -214,9 +226,12 @@ void adit_shared_exchange(adit_shared_state *shared, adit_orders *orders, size_t
     *orders = (adit_orders){.revision = shared->revision,
                             .stopping = shared->stopping,
                             .enabled = shared->enabled[device],
-                            .hot = shared->records[device].heat.hot};
+                            .paused = shared->records[device].heat.hot ||
+                                      shared->records[device].paused_by_owner,
+                            .duty = shared->duties[device]};
     for (size_t i = 0; i < ADIT_MAX_COINS; i++) {
-        orders->work[i] = shared->work[i];
+        if (!shared->setup.cards[device].skips[i])
+            orders->work[i] = shared->work[i];
         adit_job_hold(orders->work[i].job);
     }
     unlock(shared);
@@ -312,5 +327,12 @@ void adit_shared_set_readings(adit_shared_state *shared, size_t device,
     shared->records[device].readings = *readings;
     shared->records[device].read_at = adit_now();
     shared->records[device].heat = *heat;
+    unlock(shared);
+}
+
+void adit_shared_set_duty(adit_shared_state *shared, size_t device, double duty)
+{
+    lock(shared);
+    shared->duties[device] = duty;
     unlock(shared);
 }

@@ -23,7 +23,8 @@ typedef struct adit_orders {
     uint64_t revision;
     bool stopping;
     bool enabled; /* false: let go of the device, and wait */
-    bool hot;
+    bool paused;  /* for heat, or by the owner */
+    double duty;  /* the most of the time that it may work, for its power limit: up to 1 */
     adit_posting work[ADIT_MAX_COINS];
 } adit_orders;
 
@@ -56,6 +57,7 @@ typedef struct adit_device_record {
     bool released;      /* its thread has let go of it since it was last enabled */
     adit_readings readings;
     adit_heat_verdict heat;
+    bool paused_by_owner;
     double read_at; /* 0 before the first readings */
 } adit_device_record;
 
@@ -69,7 +71,7 @@ typedef struct adit_finding {
 /* Unchanging, so any thread may read it. Defaults are filled in. */
 typedef struct adit_setup {
     adit_log *log;
-    adit_engine_settings settings;
+    adit_engine_settings settings, cards[ADIT_MAX_DEVICES];
     adit_device_list devices;
 } adit_setup;
 
@@ -97,6 +99,9 @@ void adit_shared_post(adit_shared_state *shared, size_t coin, const adit_job *jo
 
 /* Enabling forgets the failure, and is only for a device that has been released. */
 void adit_shared_enable(adit_shared_state *shared, size_t device, bool enabled);
+
+/* Returns whether that is news. */
+bool adit_shared_pause(adit_shared_state *shared, size_t device, bool paused);
 
 void adit_shared_stop(adit_shared_state *shared);
 void adit_shared_inspect(adit_shared_state *shared, adit_device_record *record, size_t device);
@@ -135,5 +140,7 @@ void adit_shared_release_device(adit_shared_state *shared, size_t device);
 
 void adit_shared_set_readings(adit_shared_state *shared, size_t device,
                               const adit_readings *readings, const adit_heat_verdict *heat);
+
+void adit_shared_set_duty(adit_shared_state *shared, size_t device, double duty);
 
 #endif

@@ -8,7 +8,8 @@
 #include "source/endpoint.h"
 
 enum {
-    ADIT_MAX_COINS = 2
+    ADIT_MAX_COINS = 2,
+    ADIT_WHOLE_RIG = ADIT_MAX_DEVICES /* in place of one device */
 };
 
 /* One coin's account, for one device or for the rig. */
@@ -27,7 +28,7 @@ typedef enum adit_device_state {
     ADIT_IDLE,     /* no work */
     ADIT_BUILDING, /* waiting for a table */
     ADIT_MINING,
-    ADIT_PAUSED, /* too hot */
+    ADIT_PAUSED, /* too hot, or by the owner */
     ADIT_RECOVERING,
     ADIT_FAILED,
 } adit_device_state;
@@ -41,6 +42,7 @@ typedef struct adit_device_snapshot {
     char fault[200];    /* why it last failed, or "" */
     double stalled_for; /* seconds without progress, once that is too long; otherwise 0 */
     bool sensor_lost;   /* a temperature that guards it can no longer be read */
+    bool paused_by_owner;
     adit_readings readings;
     adit_temperatures heat_limits;      /* those in force */
     adit_tally tally[ADIT_MAX_COINS];   /* in the order of adit_snapshot.coins */

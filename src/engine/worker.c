@@ -1,12 +1,14 @@
 #include "engine/worker.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "engine/intensity.h"
 #include "engine/miner.h"
 #include "os/clock.h"
 
 #define IDLE_SECONDS 0.05
+#define BUILD_GRACE_SECONDS 0.25 /* after a sign of table work, until the memory offset goes up */
 #define LAST_BATCHES_SECONDS 0.2 /* on stopping, for the batches in flight */
 
 typedef struct worker {
@@ -19,7 +21,9 @@ typedef struct worker {
     adit_intensity intensity;
     adit_device *dev;
     adit_miner miners[ADIT_MAX_COINS];
-    size_t turn; /* the coin that last had a processor */
+    size_t turn;                      /* the coin that last had a processor */
+    uint64_t heights[ADIT_MAX_COINS]; /* of the jobs last prepared */
+    double built_at;                  /* the last sign of table work */
 } worker;
 
 static void exchange(worker *w)
@@ -84,12 +88,32 @@ static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
     return adit_miner_feed(&w->miners[coin], moved, &w->orders.work[coin], err);
 }
 
+/* The memory offset has to be down before the first step of a table, so any new height counts. */
+static bool prepare(worker *w, size_t coin, adit_device_state *state, adit_error *err)
+{
+    adit_miner *miner = &w->miners[coin];
+    const adit_posting *work = &w->orders.work[coin];
+    if (work->job && work->job->height != w->heights[coin]) {
+        w->heights[coin] = work->job->height;
+        w->built_at = adit_now();
+    }
+    if (work->job)
+        adit_controls_building(w->settings->controls,
+                               adit_now() - w->built_at < BUILD_GRACE_SECONDS);
+    const uint64_t steps = miner->readiness.steps;
+    if (!adit_miner_prepare(miner, state, work, err))
+        return false;
+    if (*state == ADIT_BUILDING || miner->readiness.steps != steps)
+        w->built_at = adit_now();
+    return true;
+}
+
 static bool advance(worker *w, bool *moved, adit_error *err)
 {
     bool ready[ADIT_MAX_COINS] = {false, false}, building = false;
     for (size_t i = 0; i < w->settings->coin_count; i++) {
         adit_device_state state;
-        if (!adit_miner_prepare(&w->miners[i], &state, &w->orders.work[i], err))
+        if (!prepare(w, i, &state, err))
             return false;
         ready[i] = state == ADIT_MINING;
         if (state == ADIT_BUILDING) {
@@ -107,15 +131,16 @@ static bool advance(worker *w, bool *moved, adit_error *err)
 
 static bool must_rest(worker *w)
 {
-    if (has_work(w) && !w->orders.hot)
+    w->intensity.percent = (unsigned)fmin(w->settings->intensity, 100 * w->orders.duty);
+    if (has_work(w) && !w->orders.paused)
         return !adit_intensity_allows(&w->intensity, adit_now(), drained(w));
     w->intensity.spell_from = 0;
-    return w->orders.hot;
+    return w->orders.paused;
 }
 
 static void rest(worker *w)
 {
-    if (w->orders.hot)
+    if (w->orders.paused)
         w->report.state = ADIT_PAUSED;
     for (size_t i = 0; i < w->settings->coin_count; i++)
         excuse(&w->miners[i]);
@@ -124,7 +149,7 @@ static void rest(worker *w)
 /* How long to sleep when there was nothing to do. */
 static double pause_seconds(const worker *w)
 {
-    if (drained(w) && (w->orders.hot || !has_work(w)))
+    if (drained(w) && (w->orders.paused || !has_work(w)))
         return IDLE_SECONDS;
     double slack = IDLE_SECONDS;
     for (size_t i = 0; i < w->settings->coin_count; i++)
@@ -177,6 +202,7 @@ static bool open_and_mine(worker *w, adit_error *err)
         if (!adit_miner_open(&w->miners[i], w->dev, err))
             return false;
     }
+    memset(w->heights, 0, sizeof w->heights);
     w->report.tests_passed++;
     w->report.state = ADIT_IDLE;
     return mine(w, err);
@@ -212,6 +238,7 @@ void adit_worker_main(adit_shared_state *shared, size_t device)
                 .index = device,
                 .intensity.percent = setup->settings.intensity};
 
+    w.settings = &setup->cards[device];
     for (exchange(&w); !w.orders.stopping; exchange(&w)) {
         if (w.orders.enabled)
             serve(&w);

@@ -1,6 +1,7 @@
 /* A name is looked up by a transfer of its own, which notes each address that libcurl would connect
  * to and lets it connect to none. The real transfer is then handed the addresses. That way it can
- * begin at any of them, and can time out: libcurl would first wait for its resolver. */
+ * begin at any of them, and can time out: libcurl would first wait for its resolver.
+ * With a proxy, the only name that is looked up is the proxy's. */
 #include "net/client.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@
 
 #include <event2/event.h>
 
+#include "net/proxy.h"
 #include "net/transfer.h"
 #include "os/clock.h"
 
@@ -33,6 +35,8 @@ typedef struct address_list {
 struct adit_client {
     struct event_base *loop;
     adit_peer peer;
+    const char *next_host; /* the proxy's, or else the peer's */
+    uint16_t next_port;
     adit_client_owner owner;
     struct event *timer; /* begins a start; then it limits the wait for the look-up */
     const char *path;
@@ -65,6 +69,8 @@ void adit_client_explain(const adit_client *client, CURLcode result, adit_error 
                        connected ? "" : "; " TLS_PORT_HINT);
     else if (connected)
         adit_error_set(err, ADIT_E_SYSTEM, "the connection was lost (%s)", cause);
+    else if (client->peer.proxy && !greeting)
+        adit_proxy_explain(client->peer.proxy, client->transfer->easy, result, err);
     else if (result == CURLE_OPERATION_TIMEDOUT)
         adit_error_set(err, ADIT_E_SYSTEM,
                        greeting ? "no TLS handshake within %g s; " TLS_PORT_HINT
@@ -123,7 +129,7 @@ static void on_transferred(void *context, CURLcode result)
 static bool set_route(adit_client *client)
 {
     char text[16 + MAX_ADDRESSES * (ADDRESS_SIZE + 3)];
-    int used = snprintf(text, sizeof text, "*:%u:", client->peer.port);
+    int used = snprintf(text, sizeof text, "*:%u:", client->next_port);
     for (unsigned i = 0; i < client->addresses.count; i++) {
         const char *address =
             client->addresses.at[(client->peer.first + i) % client->addresses.count];
@@ -146,6 +152,7 @@ static bool configure(adit_client *client, adit_error *err)
     client->check = (adit_tls_check){.tls = client->peer.tls, .host = client->peer.host};
     if (!set_route(client) || curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, milliseconds) ||
         curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, client->detail) ||
+        (client->peer.proxy && !adit_proxy_attach(client->peer.proxy, easy)) ||
         !client->owner.configure(client->owner.context, easy))
         return adit_fail(err, ADIT_E_MEMORY, "there is no memory for a connection");
     return !client->peer.tls || adit_tls_attach(&client->check, easy, err);
@@ -222,7 +229,8 @@ static void on_looked_up(void *context, CURLcode result)
     }
     adit_client_end end = {result, .stage = ADIT_CLIENT_UNCONNECTED};
     adit_error_set(&end.failure, ADIT_E_SYSTEM,
-                   "cannot find the host; check its spelling, and this machine's DNS");
+                   "cannot find the %s; check its spelling, and this machine's DNS",
+                   client->peer.proxy ? "proxy" : "host");
     fail(client, &end);
 }
 
@@ -234,7 +242,7 @@ static bool look_up(adit_client *client, adit_error *err)
     curl_easy_setopt(lookup->easy, CURLOPT_OPENSOCKETFUNCTION, note_address);
     curl_easy_setopt(lookup->easy, CURLOPT_OPENSOCKETDATA, client);
     curl_easy_setopt(lookup->easy, CURLOPT_CONNECTTIMEOUT_MS, (long)INT32_MAX); /* 0 means 300 s */
-    if (adit_transfer_start(lookup, false, client->peer.host, client->peer.port, "", err))
+    if (adit_transfer_start(lookup, false, client->next_host, client->next_port, "", err))
         client->lookup = lookup;
     else
         adit_transfer_close(lookup, false);
@@ -250,8 +258,8 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
         client->waiting = false;
         end.stage = ADIT_CLIENT_LOOKING_UP;
         adit_error_set(&end.failure, ADIT_E_SYSTEM,
-                       "no address for the host within %g s; check this machine's DNS",
-                       client->seconds);
+                       "no address for the %s within %g s; check this machine's DNS",
+                       client->peer.proxy ? "proxy" : "host", client->seconds);
         client->owner.done(client->owner.context, &end);
     } else if (client->addresses.count > 0) {
         begin(client);
@@ -279,6 +287,8 @@ adit_client *adit_client_open(struct event_base *loop, const adit_peer *peer,
         return NULL;
     client->loop = loop;
     client->peer = *peer;
+    client->next_host = peer->proxy ? peer->proxy->url.host : peer->host;
+    client->next_port = peer->proxy ? peer->proxy->url.port : peer->port;
     client->owner = *owner;
     client->timer = evtimer_new(loop, on_timer, client);
     client->impatience = evtimer_new(loop, on_impatience, client);

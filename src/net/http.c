@@ -165,7 +165,8 @@ static adit_http *open_with(struct event_base *loop, const adit_url *url, adit_t
     adit_http *http = adit_alloc(sizeof *http, err);
     if (!http)
         return NULL;
-    const adit_peer peer = {.kind = "node", .host = url->host, .port = url->port, .tls = tls};
+    const adit_peer peer = {
+        .kind = "node", .host = url->host, .port = url->port, .tls = tls, .proxy = url->proxy};
     const adit_client_owner owner = {configure, on_end, http};
     *http = (adit_http){.loop = loop,
                         .url = url,

@@ -1,5 +1,5 @@
 /* An HTTP client for one server, one request at a time, over a connection that it keeps open. It
- * follows no redirect and uses no proxy. */
+ * follows no redirect and uses no proxy but its URL's. */
 #ifndef ADIT_NET_HTTP_H
 #define ADIT_NET_HTTP_H
 

@@ -25,9 +25,10 @@ typedef struct adit_url {
     adit_url_protocol protocol;
     const adit_url_scheme *own; /* NULL but for ADIT_URL_OWN */
     bool tls;
-    char host[ADIT_HOST_SIZE];     /* a name in lower case, or an address without brackets */
-    uint16_t port;                 /* HTTP's defaults to 80 or 443 */
-    char name[ADIT_HOST_SIZE + 8]; /* "host:port" or "[::1]:port": all that may be shown */
+    char host[ADIT_HOST_SIZE];      /* a name in lower case, or an address without brackets */
+    uint16_t port;                  /* HTTP's defaults to 80 or 443 */
+    char name[ADIT_HOST_SIZE + 8];  /* "host:port" or "[::1]:port": all that may be shown */
+    const struct adit_proxy *proxy; /* the way there, which outlives this; NULL for straight */
 
     /* HTTP only, and never shown. */
     char path[512];        /* "", or from its '/' on; no final '/', and safe in a request line */

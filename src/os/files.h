@@ -26,6 +26,14 @@ bool adit_port_is_a_strangers(uint16_t port, const char *path);
 bool adit_state_write(char *path, size_t size, const char *name, const void *bytes, size_t length,
                       adit_error *err);
 
+/* Where `name` lies in that folder, which need not exist yet. False if there is none. */
+bool adit_state_path(char *path, size_t size, const char *name);
+
+/* Holds a private file, made if need be with its folders, against other processes until it is
+ * unlocked or this one ends. Fails with -1 and errno set: EAGAIN if another holds it. */
+int adit_file_lock(const char *path);
+void adit_file_unlock(int lock); /* accepts -1 */
+
 /* Where `name` lies in adit's cache: $XDG_CACHE_HOME/adit or ~/.cache/adit. False if nowhere. */
 bool adit_cache_path(char *path, size_t size, const char *name);
 

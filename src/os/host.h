@@ -11,6 +11,7 @@ typedef struct adit_host_names {
     const char *cusparselt[2];        /* with its version, and without */
     const char *cublas[2];            /* what stands before CUDA's major version, and after */
     const char *pci_devices;          /* a folder laid out as sysfs is */
+    const char *boot_id;              /* a file whose text differs from boot to boot; may be NULL */
     const char *authorities[6];       /* bundles of CAs to try in turn, up to a NULL */
 } adit_host_names;
 

@@ -174,6 +174,7 @@ const adit_host_names adit_host = {
     .cusparselt = {"libcusparseLt.so.0", "libcusparseLt.so"},
     .cublas = {"libcublas.so.", ""},
     .pci_devices = "/sys/bus/pci/devices",
+    .boot_id = "/proc/sys/kernel/random/boot_id",
     .authorities =
         {
             "/etc/ssl/certs/ca-certificates.crt", /* Debian, Ubuntu, HiveOS, Arch, Gentoo */

@@ -57,6 +57,14 @@ size_t adit_stream_write(int fd, const char *text, size_t size)
     return done;
 }
 
+bool adit_process_has_terminal(void)
+{
+    const int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
 /* On a terminal, SIGHUP means that it has closed. Under nohup it is ignored already, and a service
  * gets it only from a log rotation, which needs no action. */
 static bool hangup_stops(void)
@@ -64,10 +72,7 @@ static bool hangup_stops(void)
     struct sigaction inherited;
     if (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
         return false;
-    const int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (terminal >= 0)
-        close(terminal);
-    return terminal >= 0;
+    return adit_process_has_terminal();
 }
 
 static void leave_at_once(int number)
@@ -97,6 +102,16 @@ int adit_signals_leave_at_once(void)
     else
         ignore(SIGHUP);
     return hangup ? SIGHUP : 0;
+}
+
+int adit_signals_allow_reload(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGHUP);
+    signal(SIGHUP, SIG_IGN); /* drops one that is pending */
+    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+    return SIGHUP;
 }
 
 void adit_signals_ignore_pipes(void)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -130,6 +131,36 @@ bool adit_cache_path(char *path, size_t size, const char *name)
     }
     return base && *base == '/' &&
            (size_t)snprintf(path, size, "%s%s/adit/%s", base, below, name) < size;
+}
+
+bool adit_state_path(char *path, size_t size, const char *name)
+{
+    const char *const folders[][2] = {{getenv("STATE_DIRECTORY"), ""},
+                                      {getenv("XDG_STATE_HOME"), "/adit"},
+                                      {getenv("HOME"), "/.local/state/adit"}};
+    for (size_t i = 0; i < ADIT_COUNT(folders); i++)
+        if (folders[i][0] && *folders[i][0] == '/')
+            return (size_t)snprintf(path, size, "%s%s/%s", folders[i][0], folders[i][1], name) <
+                   size;
+    return false;
+}
+
+int adit_file_lock(const char *path)
+{
+    adit_folders_make(path, true);
+    const int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    const int cause = errno;
+    close(fd);
+    errno = cause;
+    return -1;
+}
+
+void adit_file_unlock(int lock)
+{
+    if (lock >= 0)
+        close(lock);
 }
 
 static bool write_private(const char *path, const void *bytes, size_t length)

@@ -33,6 +33,12 @@ size_t adit_stream_write(int fd, const char *text, size_t size);
  * them over. So does the terminal's closing, whose signal this returns; 0 if that stops nothing. */
 int adit_signals_leave_at_once(void);
 
+/* Readies the signal that asks for the settings to be read again, for the event loop to take over,
+ * and returns it; 0 if the system has none. A terminal that closes sends the same one. */
+int adit_signals_allow_reload(void);
+
+bool adit_process_has_terminal(void);
+
 /* Makes a write to a closed pipe or socket a mere failure. */
 void adit_signals_ignore_pipes(void);
 

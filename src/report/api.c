@@ -31,6 +31,7 @@ struct adit_api_server {
     adit_server *server;
     struct event *sampler;
     void (*take_snapshot)(void *context, adit_snapshot *snapshot);
+    void (*pause)(void *context, size_t device, bool paused);
     void *context;
     char token[MAX_TOKEN + 1]; /* padded with zeros; empty for none */
     char url[80];
@@ -61,8 +62,9 @@ static int write_json(struct evbuffer *body, json_t *json, size_t flags)
 
 static int write_summary(adit_api_server *api, struct evbuffer *body)
 {
-    return write_json(body, adit_summary(fresh_snapshot(api)),
-                      JSON_COMPACT | JSON_REAL_PRECISION(15));
+    json_t *summary = adit_summary(fresh_snapshot(api));
+    json_object_set_new(summary, "api_control", json_boolean(api->pause != NULL));
+    return write_json(body, summary, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
 static int write_history(adit_api_server *api, struct evbuffer *body)
@@ -165,15 +167,89 @@ static bool admit(const adit_api_server *api, struct evhttp_request *request)
     return false;
 }
 
+/* A query of "device=" and an index or a PCI address; none for the whole rig. */
+static bool find_device(size_t *device, const adit_snapshot *snapshot, const char *query)
+{
+    static const char key[] = "device=";
+    *device = ADIT_WHOLE_RIG;
+    if (!query)
+        return true;
+    size_t length = 0;
+    char *name = strncmp(query, key, strlen(key)) == 0
+                     ? evhttp_uridecode(query + strlen(key), false, &length)
+                     : NULL;
+    for (size_t i = 0; name && length == strlen(name) && i < snapshot->device_count; i++) {
+        const adit_device_info *info = &snapshot->devices[i].info;
+        char index[16];
+        snprintf(index, sizeof index, "%u", info->index);
+        adit_pci pci;
+        if (strcmp(name, index) == 0 ||
+            (adit_pci_parse(&pci, name) && adit_pci_same(pci, info->pci)))
+            *device = i;
+    }
+    free(name);
+    return *device != ADIT_WHOLE_RIG;
+}
+
+/* The token is the defence: another site's page cannot send its header without a consent that this
+ * server never gives. A browser's own word on where a request comes from is a second one. */
+static bool is_from_elsewhere(struct evhttp_request *request)
+{
+    const struct evkeyvalq *headers = evhttp_request_get_input_headers(request);
+    const char *site = evhttp_find_header(headers, "Sec-Fetch-Site");
+    const char *origin = evhttp_find_header(headers, "Origin");
+    const char *host = evhttp_find_header(headers, "Host");
+    if (site)
+        return strcmp(site, "same-origin") != 0;
+    const char *mark = origin ? strstr(origin, "://") : NULL;
+    return origin && !(mark && host && strcasecmp(mark + 3, host) == 0);
+}
+
+static void obey(adit_api_server *api, struct evhttp_request *request, bool paused)
+{
+    size_t device;
+    if (!find_device(&device, fresh_snapshot(api),
+                     evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)))) {
+        refuse(request, HTTP_NOTFOUND,
+               "no such device; give ?device=INDEX, ?device=PCI_ADDRESS, or nothing for the rig");
+        return;
+    }
+    api->pause(api->context, device, paused);
+    reply(request, write_summary(api, evhttp_request_get_output_buffer(request)),
+          "application/json");
+}
+
+/* Returns whether the request was one to pause or resume. */
+static bool answer_order(adit_api_server *api, struct evhttp_request *request)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    const bool paused = path && strcmp(path, "/api/v1/pause") == 0;
+    if (!paused && !(path && strcmp(path, "/api/v1/resume") == 0))
+        return false;
+    if (evhttp_request_get_command(request) != EVHTTP_REQ_POST) {
+        add_header(request, "Allow", "POST");
+        refuse(request, HTTP_BADMETHOD, "use POST");
+    } else if (!api->pause) {
+        refuse(request, FORBIDDEN, "this API is read-only; start adit with --api-control");
+    } else if (is_from_elsewhere(request)) {
+        refuse(request, FORBIDDEN, "another site's page cannot control this rig");
+    } else if (admit(api, request)) {
+        obey(api, request, paused);
+    }
+    return true;
+}
+
 static void on_request(struct evhttp_request *request, void *context)
 {
     adit_api_server *api = context;
     const struct route *route = find_route(request);
     struct evbuffer *body = evhttp_request_get_output_buffer(request);
 
+    if (answer_order(api, request))
+        return;
     if (!(evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD))) {
         add_header(request, "Allow", "GET, HEAD");
-        refuse(request, HTTP_BADMETHOD, "this API is read-only");
+        refuse(request, HTTP_BADMETHOD, "this route is read-only");
     } else if (!route) {
         refuse(request, HTTP_NOTFOUND, "the routes are /, /api/v1/summary, /metrics and /healthz");
     } else if (route->file) {
@@ -239,6 +315,7 @@ adit_api_server *adit_api_open(struct event_base *loop, adit_log *log,
         return NULL;
     }
     api->take_snapshot = options->snapshot;
+    api->pause = options->token ? options->pause : NULL;
     api->context = options->context;
     snprintf(api->token, sizeof api->token, "%s", options->token ? options->token : "");
 

@@ -1,5 +1,5 @@
-/* The read-only HTTP server: /metrics, /api/v1/summary, /healthz, and a page at /. It lives on the
- * event loop's thread and never waits for a client. The process must ignore SIGPIPE. */
+/* The HTTP server: /metrics, /api/v1/summary, /healthz, a page at /, and pause and resume. It lives
+ * on the event loop's thread and never waits for a client. The process must ignore SIGPIPE. */
 #ifndef ADIT_REPORT_API_H
 #define ADIT_REPORT_API_H
 
@@ -14,6 +14,8 @@ typedef struct adit_api_options {
     const char *token; /* may be NULL */
 
     void (*snapshot)(void *context, adit_snapshot *snapshot);
+    /* NULL for a read-only server; needs a token. `device` is as adit_engine_pause() takes it. */
+    void (*pause)(void *context, size_t device, bool paused);
     void *context;
 } adit_api_options;
 

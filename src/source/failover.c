@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "os/clock.h"
+#include "os/random.h"
 #include "source/endpoint.h"
 #include "source/failover_policy.h"
 #include "source/health.h"
@@ -392,6 +393,7 @@ adit_source *adit_failover_open(const adit_source_host *host, const adit_endpoin
     f->host = *host;
     f->count = f->active = count;
     f->reviewed_at = adit_now();
+    f->openings = adit_random() >> 1; /* so that it disowns the jobs of one that it replaces */
     if (set_up(f, endpoints, err))
         return &f->source;
     close_all(&f->source);

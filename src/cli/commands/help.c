@@ -39,6 +39,10 @@ static const char *heading_of(adit_option_id id, adit_command command)
     if (adit_option_is_per_pool(id) && command == ADIT_COMMAND_MINE)
         return "Pools (each flag describes the -o before it; before the first -o, every pool)";
     const adit_option_id anchor = adit_option_anchor(id);
+    if (adit_option_is_per_card(id))
+        return "Cards (one value for all, or a list in the order of -d, with - to skip a card)";
+    if (anchor > ADIT_OPT_MEM_TEMP_RESUME && anchor < ADIT_OPT_API)
+        return "Watchdog";
     return anchor >= ADIT_OPT_API ? "Output" : anchor >= ADIT_OPT_DEVICES ? "Devices" : "Options";
 }
 

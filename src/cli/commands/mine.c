@@ -7,6 +7,9 @@
 #include <event2/event.h>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/keyboard.h"
+#include "cli/commands/outfit.h"
+#include "cli/commands/supply.h"
 #include "cli/settings/choices.h"
 #include "cli/settings/plan.h"
 #include "engine/engine.h"
@@ -15,10 +18,10 @@
 #include "os/process.h"
 #include "report/api.h"
 #include "report/console.h"
-#include "source/demo.h"
 
 /* timeout(1) and sudo pass a signal on to a process that has already had it through its group. */
 #define ECHO_SECONDS 0.1
+#define RELOAD_SECONDS 0.25
 
 enum {
     TABLE_SECONDS = 30,
@@ -30,12 +33,17 @@ typedef struct session {
     adit_log *log;
     adit_device_list devices;
     struct event_base *loop;
-    struct event *events[5]; /* three signals and two timers */
+    struct event *events[6]; /* three signals and three timers */
     size_t event_count;
     adit_engine *engine;
+    adit_outfit outfit;
+    adit_supply supply;
+    adit_keyboard *keyboard;
     adit_api_server *api;
     adit_snapshot snapshot;
     bool stopping;
+    bool reload_due;
+    bool hung_up;        /* there has been a SIGHUP on a terminal */
     int hangup;          /* the signal of a closing terminal, or 0 */
     double signalled_at; /* 0 before the first signal */
 } session;
@@ -64,6 +72,25 @@ static void on_stop(evutil_socket_t number, short what, void *context)
     event_base_loopbreak(s->loop);
 }
 
+static void on_hangup(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    s->reload_due = true;
+    s->hung_up = s->hangup != 0;
+}
+
+/* SIGHUP also comes from a terminal that is closing, and perhaps before it has. */
+static void on_reload_timer(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    if (s->hung_up && !adit_process_has_terminal())
+        on_stop(s->hangup, EV_SIGNAL, s);
+    if (s->reload_due && !s->stopping)
+        s->reload_due = !adit_supply_reload(&s->supply);
+}
+
 static void on_table(evutil_socket_t unused, short what, void *context)
 {
     (void)unused, (void)what;
@@ -78,11 +105,19 @@ static void take_snapshot(void *context, adit_snapshot *snapshot)
     adit_engine_snapshot(s->engine, snapshot);
 }
 
+static void pause_for_api(void *context, size_t device, bool paused)
+{
+    const session *s = context;
+    adit_engine_pause(s->engine, device, paused, "the API");
+}
+
 static adit_api_options api_options(session *s)
 {
+    const bool control = adit_value_is_on(&s->plan->of[ADIT_OPT_API_CONTROL]);
     return (adit_api_options){.address = s->plan->of[ADIT_OPT_API].text,
                               .token = s->plan->of[ADIT_OPT_API_TOKEN].text,
                               .snapshot = take_snapshot,
+                              .pause = control ? pause_for_api : NULL,
                               .context = s};
 }
 
@@ -99,6 +134,15 @@ static bool watch(session *s, int signal_number, double seconds, event_callback_
            adit_fail(err, ADIT_E_SYSTEM, "cannot set up a timer or a signal handler");
 }
 
+static bool watch_hangup(session *s, adit_error *err)
+{
+    const int reload = s->plan->of[ADIT_OPT_CONFIG].text ? adit_signals_allow_reload() : 0;
+    if (reload)
+        return watch(s, reload, 0, on_hangup, err) &&
+               watch(s, 0, RELOAD_SECONDS, on_reload_timer, err);
+    return !s->hangup || watch(s, s->hangup, 0, on_stop, err);
+}
+
 static bool open_loop(session *s, adit_error *err)
 {
     const adit_value *of = s->plan->of;
@@ -111,27 +155,8 @@ static bool open_loop(session *s, adit_error *err)
         return adit_fail(err, ADIT_E_SYSTEM,
                          "cannot start the event loop; is `ulimit -n` too low?");
     return watch(s, SIGINT, 0, on_stop, err) && watch(s, SIGTERM, 0, on_stop, err) &&
-           (!s->hangup || watch(s, s->hangup, 0, on_stop, err)) &&
-           watch(s, 0, table_seconds, on_table, err) &&
+           watch_hangup(s, err) && watch(s, 0, table_seconds, on_table, err) &&
            (!of[ADIT_OPT_DURATION].text || watch(s, 0, of[ADIT_OPT_DURATION].number, on_stop, err));
-}
-
-static bool attach_source(session *s, size_t coin, adit_error *err)
-{
-    const adit_mining_plan *plan = s->plan;
-    adit_endpoint endpoints[ADIT_MAX_ENDPOINTS];
-    size_t count = 0;
-    for (size_t i = 0; i < plan->pools.count; i++)
-        if (plan->pools.at[i].coin == plan->coins[coin])
-            endpoints[count++] = plan->pools.at[i].endpoint;
-
-    const adit_source_host host = adit_engine_host(s->engine, coin);
-    const uint64_t height = coin == 0 ? (uint64_t)plan->of[ADIT_OPT_HEIGHT].number : 0;
-    adit_source *source = plan->demo ? adit_demo_open(&host, plan->engine.coins[coin], height, err)
-                                     : adit_failover_open(&host, endpoints, count, err);
-    if (source)
-        adit_engine_attach(s->engine, coin, source);
-    return source != NULL;
 }
 
 static bool start(session *s, adit_error *err)
@@ -143,13 +168,16 @@ static bool start(session *s, adit_error *err)
             return false;
     }
     adit_plan_show(s->plan, &s->devices, s->api ? adit_api_url(s->api) : NULL, s->log);
-    s->engine = adit_engine_open(s->loop, s->log, &s->devices, &s->plan->engine, err);
+    adit_outfit_apply(&s->outfit, &s->devices, s->log);
+    adit_engine_settings settings = s->plan->engine;
+    settings.cards = s->outfit.engine;
+    s->engine = adit_engine_open(s->loop, s->log, &s->devices, &settings, err);
     if (!s->engine)
         return false;
-    for (size_t coin = 0; coin < s->plan->engine.coin_count; coin++)
-        if (!attach_source(s, coin, err))
-            return false;
-    return true;
+    s->keyboard = adit_keyboard_open(s->loop, s->engine, s->log);
+    s->supply.engine = s->engine;
+    s->supply.log = s->log;
+    return adit_supply_start(&s->supply, err);
 }
 
 static bool run(session *s, adit_error *err)
@@ -167,16 +195,18 @@ static bool stop(session *s, bool with_totals)
 {
     s->stopping = true;
     adit_api_close(s->api);
+    adit_keyboard_close(s->keyboard);
+    const bool stopped = !s->engine || adit_engine_stop(s->engine);
+    const bool clean = adit_outfit_restore(&s->outfit) && stopped;
     if (s->engine) {
-        const bool clean = adit_engine_stop(s->engine);
         adit_engine_snapshot(s->engine, &s->snapshot);
         if (with_totals)
             adit_console_totals(s->log, &s->snapshot);
-        if (!clean)
-            return false;
-        adit_engine_close(s->engine);
-        s->engine = NULL;
     }
+    if (!clean)
+        return false;
+    adit_engine_close(s->engine);
+    s->engine = NULL;
     for (size_t i = 0; i < s->event_count; i++)
         event_free(s->events[i]);
     if (s->loop) {
@@ -213,7 +243,7 @@ static bool prepare(session *s, adit_error *err)
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)
         keep_best(&s->devices);
-    return true;
+    return adit_outfit_plan(&s->outfit, plan, &s->devices, s->log, err);
 }
 
 static bool mine(session *s, adit_error *err)
@@ -258,10 +288,13 @@ bool adit_command_mine(const adit_arguments *arguments, adit_error *err)
     bool ok = false;
     if (s) {
         s->plan = plan;
+        s->supply = (adit_supply){.arguments = arguments, .plan = plan};
         const adit_log_options log = adit_choose_log(fileno(stdout), plan->of);
         s->log = adit_log_open(&log, err);
         if (s->log)
             ok = adit_value_is_on(&plan->of[ADIT_OPT_DRY_RUN]) ? rehearse(s, err) : mine(s, err);
+        adit_supply_release(&s->supply);
+        adit_outfit_release(&s->outfit);
         adit_log_close(s->log);
     }
     free(s);

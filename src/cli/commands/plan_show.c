@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adit/adit.h"
+#include "cli/settings/card_values.h"
 #include "cli/settings/plan.h"
 #include "coins/endpoint.h"
 
@@ -17,6 +18,7 @@ static bool is_listed(adit_option_id id)
     switch (id) {
     case ADIT_OPT_ALGO:
     case ADIT_OPT_DRY_RUN:
+    case ADIT_OPT_PROXY:
     case ADIT_OPT_URL:
     case ADIT_OPT_USER:
     case ADIT_OPT_WORKER:
@@ -35,7 +37,7 @@ static line list_settings(const adit_value *of, bool per_pool)
     line list = {""};
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id = adit_option_following(id)) {
         const adit_option *option = adit_option_at(id);
-        const bool is_switch = option->type == ADIT_TYPE_SWITCH;
+        const bool is_switch = option->type == ADIT_TYPE_SWITCH && !adit_value_varies(&of[id], id);
         if (!of[id].text || adit_option_is_per_pool(id) != per_pool || !is_listed(id) ||
             (is_switch && !adit_value_is_on(&of[id])))
             continue;
@@ -78,10 +80,8 @@ static void show_device(const adit_device_info *info, adit_log *log)
                   size, adit_api_name(info), info->driver);
 }
 
-void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *devices, const char *api,
-                    adit_log *log)
+void adit_plan_show_pools(const adit_mining_plan *plan, adit_log *log)
 {
-    adit_log_line(log, ADIT_LOG_HEADING, "adit %s: open source, no fee", adit_version());
     for (size_t coin = 0; coin < plan->engine.coin_count; coin++) {
         const adit_algorithm *algorithm = plan->engine.coins[coin];
         adit_log_line(log, ADIT_LOG_PLAIN, "  algorithm  %s (%s)", algorithm->name,
@@ -90,6 +90,17 @@ void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *device
             if (plan->pools.at[i].coin == plan->coins[coin])
                 show_pool(plan, &plan->pools.at[i], log);
     }
+    if (plan->of[ADIT_OPT_PROXY].text)
+        adit_log_line(log, ADIT_LOG_PLAIN, "  proxy      %s (%s%s)", plan->proxy.url.name,
+                      plan->proxy.socks ? "SOCKS5" : "HTTP",
+                      *plan->proxy.url.credentials ? ", with a login" : "");
+}
+
+void adit_plan_show(const adit_mining_plan *plan, const adit_device_list *devices, const char *api,
+                    adit_log *log)
+{
+    adit_log_line(log, ADIT_LOG_HEADING, "adit %s: open source, no fee", adit_version());
+    adit_plan_show_pools(plan, log);
     for (size_t i = 0; i < devices->count; i++)
         show_device(&devices->at[i], log);
     for (size_t i = 0; i < devices->missing.count; i++)

@@ -71,7 +71,10 @@ static bool refuse_misplaced(adit_option_id id, adit_command command, adit_error
 static char *take_value(parser *p, const adit_option *option)
 {
     char *next = p->at + 1 < p->argc ? p->argv[p->at + 1] : NULL;
-    if (next && next[0] == '-' && next[1]) {
+    const bool is_minus =
+        next && next[0] == '-' &&
+        (strspn(next + 1, ",/") || (option->min < 0 && strspn(next + 1, "0123456789")));
+    if (next && next[0] == '-' && next[1] && !is_minus) {
         const flag f = split_flag(next);
         if (!option->secret || (f.id != ADIT_OPTIONS && (next[1] == '-' || !f.value)))
             return NULL;

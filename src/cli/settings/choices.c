@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/settings/card_values.h"
 #include "cli/settings/suggest.h"
 
 typedef struct name_list {
@@ -52,7 +53,9 @@ static const char *find_kernel(const adit_algorithm *algorithm, const char *want
 bool adit_choose_search(adit_search_options *search, const adit_coin *const *coins, size_t count,
                         const adit_value *of, adit_error *err)
 {
-    const adit_value *kernel = &of[ADIT_OPT_KERNEL];
+    static const adit_value none; /* for the rig, while each card has its own */
+    const adit_value *kernel =
+        adit_value_varies(&of[ADIT_OPT_KERNEL], ADIT_OPT_KERNEL) ? &none : &of[ADIT_OPT_KERNEL];
     name_list known = {""};
     bool found = !kernel->text;
     for (size_t i = 0; i < count; i++) {
@@ -78,9 +81,10 @@ static bool add_cpu(adit_device_list *chosen, const adit_rig *rig, const char *s
                     unsigned threads, adit_error *err)
 {
     char list[ADIT_MAX_VALUE + 8];
-    snprintf(list, sizeof list, "cpu%s%s", selection ? "," : "", selection ? selection : "");
+    snprintf(list, sizeof list, "%s%s", selection ? selection : "", selection ? "," : "");
     for (size_t i = 0; !selection && i < chosen->count; i++)
-        snprintf(list + strlen(list), sizeof list - strlen(list), ",%u", chosen->at[i].index);
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%u,", chosen->at[i].index);
+    snprintf(list + strlen(list), sizeof list - strlen(list), "cpu");
     return adit_rig_select(chosen, rig, list, threads, err);
 }
 

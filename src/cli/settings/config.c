@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/settings/card_values.h"
 #include "cli/settings/config_syntax.h"
 #include "cli/settings/suggest.h"
 #include "os/textfile.h"
@@ -63,13 +64,47 @@ static bool spell_scalar(spelling *to, adit_option_type type, const json_t *json
     return true;
 }
 
+static void append(spelling *to, const char *text)
+{
+    const size_t used = strlen(to->text);
+    snprintf(to->text + used, sizeof to->text - used, "%s", text);
+}
+
+static bool spell_entry(spelling *to, adit_option_type type, const json_t *json)
+{
+    if (json_is_null(json))
+        append(to, "-");
+    return json_is_null(json) || spell_scalar(to, type, json);
+}
+
+/* A list in the order of the devices, or an object whose keys are PCI addresses. */
+static bool spell_cards(spelling *to, reader *r, adit_option_id id, json_t *json)
+{
+    const adit_option_type type = adit_option_at(id)->type;
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(json); i++) {
+        append(to, i ? adit_card_separator(id) : "");
+        ok = spell_entry(to, type, json_array_get(json, i));
+    }
+    const char *key;
+    const json_t *entry;
+    json_object_foreach(json, key, entry)
+    {
+        adit_config_advance(&r->cursor, ":");
+        append(to, *to->text ? adit_card_separator(id) : "");
+        append(to, key);
+        append(to, "=");
+        ok = ok && spell_entry(to, type, entry);
+    }
+    return ok;
+}
+
 static bool spell(spelling *to, adit_option_type type, const json_t *json)
 {
     if (!json_is_array(json) || type != ADIT_TYPE_LIST)
         return spell_scalar(to, type, json);
     for (size_t i = 0; i < json_array_size(json); i++) {
-        const size_t used = strlen(to->text);
-        snprintf(to->text + used, sizeof to->text - used, "%s", i ? "," : "");
+        append(to, i ? "," : "");
         if (!spell_scalar(to, type, json_array_get(json, i)))
             return false;
     }
@@ -90,8 +125,7 @@ static bool anchor_path(const reader *r, adit_value *value, adit_option_id id, a
 }
 
 /* Reads one member into `row`: the top level's values, or a pool's. */
-static bool read_member(reader *r, adit_value *row, const char *key, const json_t *json,
-                        adit_error *err)
+static bool read_member(reader *r, adit_value *row, const char *key, json_t *json, adit_error *err)
 {
     if (strcmp(key, "comment") == 0)
         return json_is_string(json) || json_is_null(json) ||
@@ -107,7 +141,10 @@ static bool read_member(reader *r, adit_value *row, const char *key, const json_
     if (json_is_null(json))
         return true;
     spelling given = {""};
-    if (!spell(&given, adit_option_at(id)->type, json))
+    const adit_option_type type = adit_option_at(id)->type;
+    const bool by_card =
+        adit_option_is_per_card(id) && (json_is_array(json) || json_is_object(json));
+    if (!(by_card ? spell_cards(&given, r, id, json) : spell(&given, type, json)))
         return adit_value_refuse(value, id, err);
     return adit_value_set(value, id, given.text, err) && anchor_path(r, value, id, err);
 }
@@ -125,7 +162,7 @@ static bool read_pool(reader *r, json_t *pool, adit_error *err)
     const reader start = *r;
     adit_value *row = r->values->pools[r->values->pool_count++];
     const char *key;
-    const json_t *json;
+    json_t *json;
     json_object_foreach(pool, key, json)
     {
         adit_config_advance(&r->cursor, ":");
@@ -162,7 +199,7 @@ static bool promote_url(adit_values *values, adit_error *err)
 static bool read_root(reader *r, json_t *root, adit_error *err)
 {
     const char *key;
-    const json_t *json;
+    json_t *json;
     json_object_foreach(root, key, json)
     {
         adit_config_advance(&r->cursor, ":");

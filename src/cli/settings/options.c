@@ -25,6 +25,8 @@ static const adit_command_info commands[ADIT_SHARED_COMMANDS] = {
 #define DAY 86400
 #define CELSIUS ADIT_WHOLE("CELSIUS", 20, 130)
 #define HEAT_LIMIT CELSIUS, .may_be_off = true
+#define LOCK ADIT_WHOLE("MHZ", 1, 30000)
+#define OFFSET ADIT_WHOLE("MHZ", -10000, 10000)
 #define OR_OFF ", or off (default: a little below the card's own limit)"
 
 static const adit_option options[ADIT_SHARED_OPTIONS] = {
@@ -38,6 +40,9 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_DURATION] = {"duration", .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_SECONDS(0.01, 1e9),
         .help = "how long to run; in a benchmark, for the main rate"},
+    [ADIT_OPT_PROXY] = {"proxy", .commands = ADIT_MINE, ADIT_TAKES(TEXT, "URL"), .secret = true,
+        .help = "reach pools and nodes only through socks5://[USER:PASSWORD@]HOST:PORT or "
+                "http://[USER:PASSWORD@]HOST:PORT"},
 
     [ADIT_OPT_URL] = {"url", .letter = 'o', .commands = ADIT_MINE,
         ADIT_TAKES(TEXT, "URL"),
@@ -106,12 +111,29 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_THREADS] = {"threads", .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_WHOLE("N", 1, 1024),
         .help = "how many threads the CPU device uses"},
+    [ADIT_OPT_CARD_COINS] = {"card-coins", .commands = ADIT_RUN, ADIT_TAKES(TEXT, "COINS"),
+        .help = "with two algorithms, what each card mines: {coin:, }, or - for both"},
     [ADIT_OPT_KERNEL] = {"kernel", .commands = ADIT_RUN | ADIT_BENCH, ADIT_TAKES(TEXT, "NAME"),
         .help = "use this kernel, and not the fastest one"},
     [ADIT_OPT_BALANCE] = {"balance", .commands = ADIT_RUN | ADIT_BENCH, ADIT_WHOLE("N", 1, 16),
         .help = "with two algorithms, {second Coin:}'s weight, from 1 to 16 (default 5)"},
     [ADIT_OPT_INTENSITY] = {"intensity", .commands = ADIT_RUN, ADIT_WHOLE("PERCENT", 1, 100),
         .help = "the share of the time that a device works (default 100)"},
+    [ADIT_OPT_CORE_LOCK] = {"core-lock", .commands = ADIT_RUN, LOCK,
+        .help = "hold the core's clock here; like the next six, it needs root and is undone on exit"},
+    [ADIT_OPT_MEM_LOCK] = {"mem-lock", .commands = ADIT_RUN, LOCK,
+        .help = "hold the memory's clock here"},
+    [ADIT_OPT_CORE_OFFSET] = {"core-offset", .commands = ADIT_RUN, OFFSET,
+        .help = "add this to the core's clock; it may be negative"},
+    [ADIT_OPT_MEM_OFFSET] = {"mem-offset", .commands = ADIT_RUN, OFFSET,
+        .help = "the memory's offset, in the driver's unit; it may be negative"},
+    [ADIT_OPT_BUILD_MEM_OFFSET] = {"build-mem-offset", .commands = ADIT_RUN, OFFSET,
+        .help = "a lower memory offset for the time in which a table is built"},
+    [ADIT_OPT_POWER_LIMIT] = {"power-limit", .commands = ADIT_RUN, ADIT_WHOLE("WATTS", 1, 5000),
+        .may_be_percent = true,
+        .help = "the card's power limit, in watts or as N% of its default"},
+    [ADIT_OPT_FAN] = {"fan", .commands = ADIT_RUN, ADIT_WHOLE("PERCENT", 1, 100),
+        .may_be_percent = true, .help = "run the card's fans at this speed"},
     [ADIT_OPT_TEMP_LIMIT] = {"temp-limit", .commands = ADIT_RUN, HEAT_LIMIT,
         .help = "pause a card whose core reaches this temperature" OR_OFF},
     [ADIT_OPT_TEMP_RESUME] = {"temp-resume", .commands = ADIT_RUN, CELSIUS,
@@ -130,12 +152,14 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
         .help = "the time without progress after which a device counts as hung (default 60)"},
 
     [ADIT_OPT_API] = {"api", .commands = ADIT_RUN, ADIT_TAKES(TEXT, "[HOST:]PORT"),
-        .help = "serve the read-only status page, JSON and metrics (default host 127.0.0.1)"},
+        .help = "serve the status page, JSON and metrics (default host 127.0.0.1)"},
     [ADIT_OPT_API_TOKEN] = {"api-token", .commands = ADIT_RUN, ADIT_TAKES(TEXT, "TOKEN"),
         .secret = true,
         .help = "require this token of the API's clients"},
     [ADIT_OPT_API_TOKEN_FILE] = {"api-token-file", .commands = ADIT_RUN, ADIT_TAKES(PATH, "FILE"),
         .help = "read that token from a file"},
+    [ADIT_OPT_API_CONTROL] = {"api-control", .commands = ADIT_RUN,
+        .help = "let those who have the token pause and resume mining"},
     [ADIT_OPT_LOG_FILE] = {"log-file", "log-path", .letter = 'l', .commands = ADIT_RUN,
         ADIT_TAKES(PATH, "FILE"), .help = "append the console's lines to this file too"},
     [ADIT_OPT_STATS_INTERVAL] = {"stats-interval", .commands = ADIT_RUN, ADIT_SECONDS(0.1, DAY),
@@ -264,4 +288,12 @@ bool adit_option_is_per_pool(adit_option_id id)
 {
     const adit_option_id anchor = adit_option_anchor(id);
     return anchor >= ADIT_OPT_URL && anchor <= ADIT_OPT_POOL_RETURN;
+}
+
+bool adit_option_is_per_card(adit_option_id id)
+{
+    const adit_option_id anchor = adit_option_anchor(id);
+    const adit_option_type type = adit_option_at(id)->type;
+    return anchor >= ADIT_OPT_CARD_COINS && anchor <= ADIT_OPT_MEM_TEMP_RESUME &&
+           type != ADIT_TYPE_PATH && type != ADIT_TYPE_LIST;
 }

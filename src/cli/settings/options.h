@@ -12,6 +12,7 @@ typedef enum adit_option_id {
     ADIT_OPT_CONFIG,
     ADIT_OPT_DRY_RUN,
     ADIT_OPT_DURATION,
+    ADIT_OPT_PROXY,
 
     ADIT_OPT_URL,
     ADIT_OPT_USER,
@@ -41,9 +42,17 @@ typedef enum adit_option_id {
 
     ADIT_OPT_DEVICES,
     ADIT_OPT_THREADS,
+    ADIT_OPT_CARD_COINS,
     ADIT_OPT_KERNEL,
     ADIT_OPT_BALANCE,
     ADIT_OPT_INTENSITY,
+    ADIT_OPT_CORE_LOCK,
+    ADIT_OPT_MEM_LOCK,
+    ADIT_OPT_CORE_OFFSET,
+    ADIT_OPT_MEM_OFFSET,
+    ADIT_OPT_BUILD_MEM_OFFSET,
+    ADIT_OPT_POWER_LIMIT,
+    ADIT_OPT_FAN,
     ADIT_OPT_TEMP_LIMIT,
     ADIT_OPT_TEMP_RESUME,
     ADIT_OPT_JUNCTION_TEMP_LIMIT,
@@ -56,6 +65,7 @@ typedef enum adit_option_id {
     ADIT_OPT_API,
     ADIT_OPT_API_TOKEN,
     ADIT_OPT_API_TOKEN_FILE,
+    ADIT_OPT_API_CONTROL,
     ADIT_OPT_LOG_FILE,
     ADIT_OPT_STATS_INTERVAL,
     ADIT_OPT_NO_COLOR,
@@ -100,5 +110,8 @@ bool adit_option_is_key(adit_option_id id);
 
 /* Whether each pool has its own. */
 bool adit_option_is_per_pool(adit_option_id id);
+
+/* Whether each card has its own: see card_values.h. */
+bool adit_option_is_per_card(adit_option_id id);
 
 #endif

@@ -89,7 +89,7 @@ static const adit_foreign_flags foreign[] = {
      "adit finds the pool's dialect by itself; leave it out"},
     {" timeout retries retry-pause r R ",
      "adit retries for ever; see --pool-timeout and --pool-return"},
-    {" proxy socks5 x dns-over-https ", "adit connects directly, and has no proxy setting"},
+    {" socks5 x dns-over-https ", "give a proxy, which also looks up names, with --proxy URL"},
     {" enabled ", "remove a pool from the list to turn it off"},
     {" cuda-devices opencl-devices devicesbypcie gpus gpu cuda opencl cpu no-cpu pci-indexing ",
      "choose devices with --devices, by index, PCI address, cuda, opencl or cpu"},
@@ -112,8 +112,8 @@ static const adit_foreign_flags foreign[] = {
      "see --watchdog recover|exit"},
     {" dual-algo dualmode dualpool dualuser url2 user2 pass2 ",
      "for two coins use --algo {dual algo:+}, with a --coin after each --url"},
-    {" cclock mclock lock-cclock lock-mclock cclk mclk coff moff pl fan fan-control mt lhr-tune ",
-     "adit never changes clocks, fans or power limits; set them with the driver's own tools"},
+    {" cclock mclock lock-cclock lock-mclock cclk mclk coff moff pl fan-control mt lhr-tune ",
+     "adit has --core-lock, --mem-lock, --core-offset, --mem-offset, --power-limit and --fan"},
     {" donate-level devfee dev-fee fee ", "adit takes no fee; leave it out"},
 };
 

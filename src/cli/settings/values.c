@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "cli/settings/card_values.h"
 #include "coins/endpoint.h"
 #include "os/textfile.h"
 
@@ -80,8 +81,10 @@ static bool read_number(double *number, const adit_option *option, const char *t
     *number = strtod(text, &end);
     if (option->may_be_off && strcasecmp(text, "off") == 0)
         return true;
-    return !text[strspn(text, allowed)] && !*end && *number >= option->min &&
-           *number <= option->max;
+    const char *digits = text + (option->min < 0 && (*text == '-' || *text == '+'));
+    const bool ends = !*end || (option->may_be_percent && strcmp(end, "%") == 0);
+    return ends && end > digits && digits + strspn(digits, allowed) == end &&
+           *number >= option->min && *number <= option->max;
 }
 
 static bool read_value(double *number, const adit_option *option, const char *text)
@@ -129,5 +132,8 @@ bool adit_value_set(adit_value *value, adit_option_id id, const char *text, adit
     if (has_control(value->text))
         return adit_value_fail(err, value, id,
                                "holds a line break or another control character; remove it");
+    value->number = 0;
+    if (adit_value_varies(value, id))
+        return adit_card_values_check(value, id, err);
     return read_value(&value->number, option, value->text) || adit_value_refuse(value, id, err);
 }

@@ -10,13 +10,8 @@
 #include "os/files.h"
 
 enum {
-    PATH_SIZE = 512,
+    PATH_SIZE = sizeof((adit_hwmon *)NULL)->card,
     MAX_CHANNEL = 8 /* of each kind, numbered from 1 */
-};
-
-/* Paths of folders. */
-struct adit_hwmon {
-    char card[PATH_SIZE], sensors[PATH_SIZE];
 };
 
 /* The number in hwmon/hwmonN differs from boot to boot. */

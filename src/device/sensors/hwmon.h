@@ -5,7 +5,10 @@
 #include "device/device.h"
 #include "device/sensors/readings.h"
 
-typedef struct adit_hwmon adit_hwmon;
+/* Paths of folders. */
+typedef struct adit_hwmon {
+    char card[512], sensors[512];
+} adit_hwmon;
 
 /* `devices` is the folder of PCI devices. NULL if the card has no hwmon folder there. */
 adit_hwmon *adit_hwmon_open(const char *devices, adit_pci pci);

@@ -196,6 +196,7 @@ static void connect_pool(pool *p)
                             .host = p->peer.host,
                             .port = p->peer.port,
                             .tls = p->tls,
+                            .proxy = p->session.endpoint.url.proxy,
                             .first = p->failures > 0 ? p->failures - 1 : 0};
     const adit_stream_listener listener = {on_connected, on_input, on_closed, on_delayed, p};
     const double seconds = adit_stratum_patience(&p->session.endpoint, connect_limit);

@@ -246,6 +246,7 @@ void adit_account_set_source(adit_account *account, adit_source *source)
             for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
                 account->earlier_blocks[fate] += account->last_statuses[i].blocks[fate];
         account->failure.code = ADIT_E_NONE;
+        account->arrears.cause = ADIT_HEALTHY;
         post(account, NULL);
     }
     account->source = source;

@@ -295,6 +295,7 @@ static void describe_device(adit_engine *engine, adit_device_snapshot *device, s
         .stalled_for = adit_watchdog_stall(&engine->watchdog, i),
         .sensor_lost = record.heat.blind || (guarded && !fresh),
         .paused_by_owner = record.paused_by_owner,
+        .duty = fmin(record.duty, engine->setup->cards[i].intensity / 100.0),
         .readings = fresh ? record.readings : adit_no_readings(),
         .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
     snprintf(device->fault, sizeof device->fault, "%s", watch->fault);

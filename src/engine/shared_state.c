@@ -36,7 +36,6 @@ struct adit_shared_state {
     adit_posting work[ADIT_MAX_COINS];
     adit_ledger ledgers[ADIT_MAX_COINS];
     bool enabled[ADIT_MAX_DEVICES];
-    double duties[ADIT_MAX_DEVICES];
     adit_device_record records[ADIT_MAX_DEVICES];
     size_t oldest_finding, finding_count;
     adit_finding findings[MAX_FINDINGS];
@@ -83,7 +82,7 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
         shared->ledgers[i].seed = adit_random();
     for (size_t i = 0; i < ADIT_MAX_DEVICES; i++) {
         shared->enabled[i] = true;
-        shared->duties[i] = 1;
+        shared->records[i].duty = 1;
     }
     return shared;
 }
@@ -228,7 +227,7 @@ void adit_shared_exchange(adit_shared_state *shared, adit_orders *orders, size_t
                             .enabled = shared->enabled[device],
                             .paused = shared->records[device].heat.hot ||
                                       shared->records[device].paused_by_owner,
-                            .duty = shared->duties[device]};
+                            .duty = shared->records[device].duty};
     for (size_t i = 0; i < ADIT_MAX_COINS; i++) {
         if (!shared->setup.cards[device].skips[i])
             orders->work[i] = shared->work[i];
@@ -333,6 +332,6 @@ void adit_shared_set_readings(adit_shared_state *shared, size_t device,
 void adit_shared_set_duty(adit_shared_state *shared, size_t device, double duty)
 {
     lock(shared);
-    shared->duties[device] = duty;
+    shared->records[device].duty = duty;
     unlock(shared);
 }

@@ -58,6 +58,7 @@ typedef struct adit_device_record {
     adit_readings readings;
     adit_heat_verdict heat;
     bool paused_by_owner;
+    double duty;    /* as in its orders */
     double read_at; /* 0 before the first readings */
 } adit_device_record;
 

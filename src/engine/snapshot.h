@@ -43,6 +43,7 @@ typedef struct adit_device_snapshot {
     double stalled_for; /* seconds without progress, once that is too long; otherwise 0 */
     bool sensor_lost;   /* a temperature that guards it can no longer be read */
     bool paused_by_owner;
+    double duty; /* the share of the time that it may work: its intensity, or less for its power */
     adit_readings readings;
     adit_temperatures heat_limits;      /* those in force */
     adit_tally tally[ADIT_MAX_COINS];   /* in the order of adit_snapshot.coins */

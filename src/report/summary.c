@@ -121,6 +121,7 @@ static json_t *describe_device(const adit_snapshot *snapshot, const adit_device_
     put_text(object, "name", info->name);
     put_text(object, "backend", adit_api_name(info));
     put(object, "paused_by_owner", json_boolean(device->paused_by_owner));
+    put_figure(object, "duty_ratio", device->duty);
     put(object, "gpu", json_boolean(info->is_gpu));
     const adit_label pci = adit_pci_text(info->pci);
     put_text(object, "pci", info->pci.known ? pci.text : NULL);

@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ADIT", ROOT / "build" / "adit")).resolve()
 TIMEOUT = 60
+STANDIN_MARK = "STANDIN_CONTROLS"
+CONTROL_FLAG = re.compile(r"--((core|mem)-lock|(core|mem|build-mem)-offset|power-limit|fan)(=|$)")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 
@@ -44,6 +46,12 @@ def need_program(name):
     """The program's path; skips the running test where it is not installed."""
     import pytest
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def guard_real_cards(arguments, env):
+    words = [str(argument) for argument in arguments]
+    assert (not any(map(CONTROL_FLAG.match, words)) or "--dry-run" in words
+            or STANDIN_MARK in (env or {})), "a control flag needs --dry-run or the rig fixture"
 
 
 class Process:
@@ -135,6 +143,7 @@ class Adit:
 
     def run(self, *arguments, status=0, env=None, timeout=TIMEOUT, **options):
         """A CompletedProcess with text, after checking its status unless that is None."""
+        guard_real_cards(arguments, env)
         options = {"cwd": self.cwd, "input": "", **options}
         result = subprocess.run(self.command(*arguments), capture_output=True, errors="replace",
                                 env=self._environment(env), timeout=timeout, **options)
@@ -147,6 +156,7 @@ class Adit:
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 
     def start(self, *arguments, env=None, **options):
+        guard_real_cards(arguments, env)
         options = {"cwd": self.cwd, "env": self._environment(env), **options}
         self.started.append(Process(self.command(*arguments), **options))
         return self.started[-1]

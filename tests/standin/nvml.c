@@ -85,7 +85,7 @@ int nvmlDeviceGetFieldValues(void *card, int count, uint32_t *field)
 
 int nvmlDeviceGetPowerUsage(void *card, unsigned *milliwatts)
 {
-    *milliwatts = 131500;
+    *milliwatts = (unsigned)cue("milliwatts", 131500);
     return status_of(card);
 }
 

@@ -316,7 +316,7 @@ static void mistaken_flags_are_explained(void **state)
         {"--threads hunter2", "from 1 to 1024"},
         {"--pool localhost:1", "--url stratum+tcp://"},
         {"-wal A", "give the wallet as --user"},
-        {"--lock-cclock 1400", "never changes clocks"},
+        {"--lock-cclock 1400", "adit has --core-lock"},
         {"--list_devices", "adit devices"},
         {"--donate-level 0", "takes no fee"},
         {ERGO "-p localhost:1 -u A", "-p is the password here"},

@@ -174,6 +174,35 @@ bool adit_cache_path(char *path, size_t size, const char *name)
            (size_t)snprintf(path, size, "%s/%s/%s", base, below, name) < size;
 }
 
+bool adit_state_path(char *path, size_t size, const char *name)
+{
+    const char *const folders[][2] = {{getenv("STATE_DIRECTORY"), ""},
+                                      {getenv("XDG_STATE_HOME"), "/adit"},
+                                      {getenv("LOCALAPPDATA"), "/adit"}};
+    for (size_t i = 0; i < ADIT_COUNT(folders); i++)
+        if (adit_windows_is_absolute(folders[i][0]))
+            return (size_t)snprintf(path, size, "%s%s/%s", folders[i][0], folders[i][1], name) <
+                   size;
+    return false;
+}
+
+int adit_file_lock(const char *path)
+{
+    adit_folders_make(path, true);
+    const int fd = adit_windows_open_private(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
+    if (fd < 0 || LockFile((HANDLE)_get_osfhandle(fd), 0, 0, 1, 0))
+        return fd;
+    _close(fd);
+    errno = EAGAIN;
+    return -1;
+}
+
+void adit_file_unlock(int lock)
+{
+    if (lock >= 0)
+        _close(lock);
+}
+
 bool adit_state_write(char *path, size_t size, const char *name, const void *bytes, size_t length,
                       adit_error *err)
 {

@@ -173,6 +173,16 @@ int adit_signals_leave_at_once(void)
     return SIGNAL_OF_CLOSING;
 }
 
+int adit_signals_allow_reload(void)
+{
+    return 0;
+}
+
+bool adit_process_has_terminal(void)
+{
+    return GetConsoleCP() != 0;
+}
+
 void adit_signals_ignore_pipes(void)
 {
 }

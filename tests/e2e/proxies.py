@@ -30,7 +30,8 @@ class Handler(socketserver.StreamRequestHandler):
                 return None
         kind = self.take(4)[3]
         host = self.counted().decode() if kind == 3 else socket.inet_ntoa(self.take(4))
-        return host, int.from_bytes(self.take(2), "big"), b"\5\0\0\1" + bytes(6), b"\5\4\0\1" + bytes(6)
+        port = int.from_bytes(self.take(2), "big")
+        return host, port, b"\5\0\0\1" + bytes(6), b"\5\4\0\1" + bytes(6)
 
     def greet_http(self):
         head = b"".join(iter(lambda: self.rfile.readline().lstrip(b"\r\n"), b""))

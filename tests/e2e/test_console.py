@@ -30,7 +30,7 @@ def text_of(path):
 @contextlib.contextmanager
 def running(command, **options):
     """For the tests that give adit an output of their own."""
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **options) as process:
+    with subprocess.Popen(command, **{"stdin": subprocess.DEVNULL, **options}) as process:
         try:
             yield process
         finally:
@@ -70,7 +70,7 @@ def test_sigterm_stops_a_service_and_sighup_does_not(adit):
 
 
 @contextlib.contextmanager
-def on_a_terminal(adit, *arguments, **env):
+def on_a_terminal(adit, *arguments, command="demo", keys=False, **env):
     """Yields the process, and the terminal's other end."""
     def take_terminal():
         fcntl.ioctl(1, termios.TIOCSCTTY, 0)
@@ -78,9 +78,9 @@ def on_a_terminal(adit, *arguments, **env):
 
     master, slave = pty.openpty()
     with open(master, "r+b", buffering=0) as terminal, running(
-            adit.command("demo", *CPU, *arguments), stdout=slave, stderr=slave, cwd=adit.cwd,
+            adit.command(command, *CPU, *arguments), stdout=slave, stderr=slave, cwd=adit.cwd,
             env={**os.environ, "TERM": "xterm", **env}, start_new_session=True,
-            preexec_fn=take_terminal) as process:
+            preexec_fn=take_terminal, **({"stdin": slave} if keys else {})) as process:
         os.close(slave)
         yield process, terminal
 

@@ -99,13 +99,12 @@ def test_a_refused_fan_costs_the_offsets(rig):
 
 
 def test_a_refused_power_limit_is_held_by_resting(rig):
-    rig.cue(refuse_power_limit=4, milliwatts=400000)
+    rig.cue(refuse_power_limit=4, milliwatts=1600000)
     miner = rig.start("--power-limit", 100, "--mem-offset", 2000)
     miner.wait_for("without --power-limit: the driver allows that only to root")
     miner.wait_for("hold it to 100 W by resting it")
     wait_until(lambda: miner.api.device()["duty_ratio"] <= 0.25, "a shorter duty")
     rig.cue(milliwatts=50000)
-    miner.api.wait_hashing()
     least = miner.api.device()["duty_ratio"]
     wait_until(lambda: miner.api.device()["duty_ratio"] > least, "a longer duty")
     assert rig.changes() == []

@@ -168,7 +168,8 @@ static void transfer(adit_client *client)
         !adit_transfer_start(client->transfer, peer->tls != NULL, peer->host, peer->port,
                              client->path, &end.failure)) {
         fail(client, &end);
-    } else if (client->addresses.count > 1) {
+    } else if (client->addresses.count > 1 &&
+               !peer->proxy) { /* whose greeting looks like silence */
         const struct timeval patience = adit_timeval(
             ldexp(first_patience, (int)adit_min(client->silences / client->addresses.count, 16)));
         event_add(client->impatience, &patience);

@@ -11,6 +11,7 @@ from driver import wait_until
 from monitor import Api
 from pool import WALLET
 from test_console import on_a_terminal, read_until
+from test_contract import small  # noqa: F401 (a fixture)
 
 CPU = ("-d", "cpu", "--threads", 1, "--table-limit", 1)
 CONTROL = ("--api", 0, "--api-token", "token", "--api-control")
@@ -108,7 +109,7 @@ def test_keys_and_the_terminal_given_back(adit):
         assert process.wait(60) == 0 and echoes()
 
 
-def test_sighup_changes_pools_and_keeps_the_table(adit, make_pool, tmp_path):
+def test_sighup_changes_pools_and_keeps_the_table(small, make_pool, tmp_path):
     def reload(text, words):
         config.write_text(text)
         miner.popen.send_signal(signal.SIGHUP)
@@ -120,10 +121,12 @@ def test_sighup_changes_pools_and_keeps_the_table(adit, make_pool, tmp_path):
     first, second = make_pool(difficulty=50), make_pool(difficulty=50, seed=2)
     config = tmp_path / "adit.json"
     config.write_text(settings(first))
-    miner = adit.start("-c", config, *CPU, "--api", 0, start_new_session=True)
+    miner = small.start("-c", config, *CPU[:4], "--no-prebuild",
+                        "--api", 0, start_new_session=True)
     api = Api(miner)
     miner.wait_for("share accepted")
     built = api.device()["table_seconds"]
+    assert built > 0
 
     reload("{", "nothing has changed: .*line 1")
     reload(settings(second, user=WALLET[:-1] + "B"), "nothing has changed")

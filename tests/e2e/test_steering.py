@@ -10,6 +10,7 @@ import pytest
 from driver import wait_until
 from monitor import Api
 from pool import WALLET
+from solo import NEVER
 from test_console import on_a_terminal, read_until
 from test_contract import small  # noqa: F401 (a fixture)
 
@@ -109,7 +110,7 @@ def test_keys_and_the_terminal_given_back(adit):
         assert process.wait(60) == 0 and echoes()
 
 
-def test_sighup_changes_pools_and_keeps_the_table(small, make_pool, tmp_path):
+def test_sighup_changes_pools_unless_the_file_is_bad(adit, make_pool, tmp_path):
     def reload(text, words):
         config.write_text(text)
         miner.popen.send_signal(signal.SIGHUP)
@@ -121,12 +122,8 @@ def test_sighup_changes_pools_and_keeps_the_table(small, make_pool, tmp_path):
     first, second = make_pool(difficulty=50), make_pool(difficulty=50, seed=2)
     config = tmp_path / "adit.json"
     config.write_text(settings(first))
-    miner = small.start("-c", config, *CPU[:4], "--no-prebuild",
-                        "--api", 0, start_new_session=True)
-    api = Api(miner)
+    miner = adit.start("-c", config, *CPU, start_new_session=True)
     miner.wait_for("share accepted")
-    built = api.device()["table_seconds"]
-    assert built > 0
 
     reload("{", "nothing has changed: .*line 1")
     reload(settings(second, user=WALLET[:-1] + "B"), "nothing has changed")
@@ -137,10 +134,28 @@ def test_sighup_changes_pools_and_keeps_the_table(small, make_pool, tmp_path):
     reload(settings(second, worker="moved"), "the pools have changed")
     wait_until(lambda: second.shares, "a share at the new pool")
     assert second.clients[0].login == f"{WALLET}.moved"
-    assert api.device()["table_seconds"] == built
     reload(settings(first), "the pools have changed")
     wait_until(lambda: len(first.clients) == 2, "the first pool again")
     assert miner.stop() == 0 and "share rejected" not in miner.output
+
+
+def test_sighup_keeps_the_table(small, make_pool, tmp_path):
+    def name_a_new_pool():
+        url = make_pool(difficulty=NEVER).url
+        (tmp_path / "adit.json").write_text(json.dumps({"algo": "ergo", "url": url, "user": "a"}))
+
+    name_a_new_pool()
+    miner = small.start("-c", "adit.json", *CPU[:4], "--no-prebuild", "--api", 0,
+                        start_new_session=True)
+    api = Api(miner)
+    api.wait_hashing()
+    built = api.device()["table_seconds"]
+    name_a_new_pool()
+    miner.popen.send_signal(signal.SIGHUP)
+    miner.wait_for("the pools have changed")
+    miner.wait_for("new job")
+    api.wait_hashing()
+    assert api.device()["table_seconds"] == built > 0
 
 
 def test_sighup_on_a_terminal_rereads_until_it_closes(adit, pool, tmp_path):

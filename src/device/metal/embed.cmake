@@ -1,0 +1,1 @@
+adit_embed(adit_core metal_prelude prelude.metal)

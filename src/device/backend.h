@@ -15,6 +15,8 @@ struct adit_backend {
     const char *name;  /* "opencl", for -d and reports */
     const char *title; /* "OpenCL", for labels */
     bool partitions;   /* its devices at one address are parts of a card, not views of it */
+    bool sole_gpu;     /* its GPU is the machine's only one, so any other is a view of that */
+    bool unproven;     /* it has never run on a real device; see adit_device_fall_back() */
 
     /* Describes up to `room` devices, all but `index` and `label`, and returns how many. If there
      * are none, `why` says so in a way that helps: no driver, a driver too old, no card. It is left
@@ -33,6 +35,8 @@ struct adit_backend {
 
     adit_buffer *(*create_buffer)(adit_device *dev, uint64_t size, adit_placement placement,
                                   adit_error *err);
+    adit_buffer *(*create_texture)(adit_device *dev, const adit_buffer *over, uint64_t offset,
+                                   uint64_t size, adit_error *err); /* optional */
     void (*release_buffer)(adit_device *dev, adit_buffer *buffer);
     void *(*map)(adit_device *dev, adit_buffer *buffer, adit_error *err);
     bool (*unmap)(adit_device *dev, adit_buffer *buffer, adit_error *err); /* optional */

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define BACKENDS(X) \
     X(adit_cuda_backend) \
+    X(adit_metal_backend) \
     X(adit_opencl_backend) \
     X(adit_cpu_backend)
 /* clang-format on */

@@ -65,6 +65,7 @@ typedef struct adit_device_facts {
     uint32_t simd_width; /* 0 if the API does not say */
     bool unified_memory;
     bool sub_groups;
+    bool bounds_groups; /* KERNEL_OF(n) also runs in smaller groups */
 } adit_device_facts;
 
 adit_device_facts adit_device_inspect(adit_device *dev);
@@ -84,6 +85,12 @@ void adit_buffer_release(adit_device *dev, adit_buffer *buffer);
 /* Lends an ADIT_ON_HOST buffer to the host. No kernel may use it until it is unmapped. */
 void *adit_buffer_map(adit_device *dev, adit_buffer *buffer, adit_error *err);
 bool adit_buffer_unmap(adit_device *dev, adit_buffer *buffer, adit_error *err);
+
+/* Part of a buffer as a kernel's TEXTURE argument, and for no other use: up to 2^26 texels of four
+ * words, from a multiple of 256 bytes. It is released as a buffer is, and before `over`. Fails with
+ * ADIT_E_UNAVAILABLE on a device that has none. */
+adit_buffer *adit_texture_create(adit_device *dev, const adit_buffer *over, uint64_t offset,
+                                 uint64_t size, adit_error *err);
 
 /* Programs */
 
@@ -111,10 +118,11 @@ void adit_program_release(adit_device *dev, adit_program *program);
 adit_kernel *adit_program_kernel(adit_device *dev, adit_program *program, const char *name,
                                  adit_error *err);
 
-/* Both live as long as the program, and are empty unless the driver compiled it. */
+/* All live as long as the program, and are empty unless the driver compiled it. */
 typedef struct adit_program_facts {
     adit_blob binary;
     const char *log;
+    const char *source, *source_name; /* NULL unless the back end rewrote the image's text */
 } adit_program_facts;
 
 adit_program_facts adit_program_inspect(adit_device *dev, adit_program *program);

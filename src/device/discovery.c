@@ -52,6 +52,8 @@ static int compare_devices(const void *left, const void *right)
 /* Two back ends, or two drivers of one, may both offer one card. */
 static bool is_second_view(const adit_device_info *info, const adit_device_info *before)
 {
+    if (before->backend->sole_gpu)
+        return info->is_gpu;
     return !(info->backend == before->backend && info->backend->partitions) && info->is_gpu &&
            info->pci.known && place_of(info) == place_of(before);
 }

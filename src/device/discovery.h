@@ -67,6 +67,15 @@ bool adit_rig_fail_no_gpu(const adit_rig *rig, adit_error *err);
 /* True if nothing is missing. Otherwise `err` says what is, why, and what there is. */
 bool adit_rig_all_found(const adit_device_list *chosen, const adit_rig *rig, adit_error *err);
 
+/* False if an unproven back end offers no device on a system that should have one. `err` then says
+ * why, and how to report it. */
+bool adit_rig_all_loaded(const adit_rig *rig, adit_error *err);
+
+/* For a device that has failed. If its back end is unproven, `failure` gains how to
+ * report that. If another reaches the same GPU, `info` becomes that view of it, `failure` says so,
+ * and the result is true. */
+bool adit_device_fall_back(adit_device_info *info, adit_error *failure);
+
 /* "0a:00.0,2", cut to fit `size`. Returns `text`. */
 char *adit_missing_text(char *text, size_t size, const adit_missing_devices *missing);
 

@@ -45,6 +45,15 @@ adit_buffer *adit_buffer_create(adit_device *dev, uint64_t size, adit_placement 
     return dev->info.backend->create_buffer(dev, size, placement, err);
 }
 
+adit_buffer *adit_texture_create(adit_device *dev, const adit_buffer *over, uint64_t offset,
+                                 uint64_t size, adit_error *err)
+{
+    if (dev->info.backend->create_texture)
+        return dev->info.backend->create_texture(dev, over, offset, size, err);
+    adit_error_set(err, ADIT_E_UNAVAILABLE, "it needs CUDA or Metal");
+    return NULL;
+}
+
 void adit_buffer_release(adit_device *dev, adit_buffer *buffer)
 {
     if (buffer)

@@ -299,6 +299,8 @@ static void describe_device(adit_engine *engine, adit_device_snapshot *device, s
         .readings = fresh ? record.readings : adit_no_readings(),
         .heat_limits = fresh ? record.heat.limits : (adit_temperatures){{NAN, NAN, NAN}}};
     snprintf(device->fault, sizeof device->fault, "%s", watch->fault);
+    if (record.report.heir)
+        device->info.backend = record.report.heir;
 }
 
 void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot)

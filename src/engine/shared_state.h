@@ -41,6 +41,7 @@ typedef struct adit_device_report {
     adit_device_state state; /* from starting to paused; the rest are the watchdog's to say */
     double progress;
     uint64_t tests_passed;
+    const adit_backend *heir; /* the back end that has taken the device over, or NULL */
     adit_miner_report miners[ADIT_MAX_COINS];
 } adit_device_report;
 

@@ -14,7 +14,7 @@
 typedef struct worker {
     adit_shared_state *shared;
     const adit_engine_settings *settings;
-    const adit_device_info *info;
+    adit_device_info info;
     size_t index;
     adit_orders orders;
     adit_device_report report;
@@ -71,7 +71,7 @@ static void excuse(adit_miner *miner)
 static bool feed_both(worker *w, bool *moved, adit_error *err)
 {
     const adit_posting *work = w->orders.work;
-    if (w->info->is_gpu) {
+    if (w->info.is_gpu) {
         adit_pipeline_share(w->miners[1].pipeline, ADIT_THREADS_PER_BALANCE * w->settings->balance);
         return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
                adit_miner_feed(&w->miners[1], moved, &work[1], err);
@@ -192,7 +192,7 @@ static bool mine(worker *w, adit_error *err)
 
 static bool open_and_mine(worker *w, adit_error *err)
 {
-    w->dev = adit_device_open(w->info, err);
+    w->dev = adit_device_open(&w->info, err);
     if (!w->dev)
         return false;
     for (size_t i = 0; i < w->settings->coin_count; i++) {
@@ -208,6 +208,18 @@ static bool open_and_mine(worker *w, adit_error *err)
     return mine(w, err);
 }
 
+/* A device that has found its known answers and then stalls is restarted, as any is. */
+static bool hand_over(worker *w, bool proven, adit_error *err)
+{
+    const bool may_pass = proven && (err->code == ADIT_E_DEVICE || err->code == ADIT_E_MEMORY);
+    if (may_pass || err->code == ADIT_E_INPUT || !adit_device_fall_back(&w->info, err))
+        return false;
+    adit_log_line(adit_shared_setup(w->shared)->log, ADIT_LOG_WARNING, "%s: %s", w->info.label,
+                  err->message);
+    w->report.heir = w->info.backend;
+    return true;
+}
+
 /* One turn of the device, from opening to closing. */
 static void serve(worker *w)
 {
@@ -216,9 +228,11 @@ static void serve(worker *w)
             .shared = w->shared, .device = w->index, .coin = i, .report = &w->report.miners[i]};
 
     adit_error err;
+    const uint64_t tests_passed = w->report.tests_passed;
     const bool ok = open_and_mine(w, &err);
+    const bool handed_over = !ok && hand_over(w, w->report.tests_passed > tests_passed, &err);
     exchange(w);
-    if (!ok)
+    if (!ok && !handed_over)
         adit_shared_fail(w->shared, w->index, &err); /* first, since closing may never return */
 
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
@@ -226,7 +240,8 @@ static void serve(worker *w)
     adit_device_close(w->dev);
     w->report.state = w->orders.stopping ? ADIT_IDLE : ADIT_STARTING;
     exchange(w);
-    adit_shared_release_device(w->shared, w->index);
+    if (!handed_over || !wanted(w))
+        adit_shared_release_device(w->shared, w->index);
 }
 
 void adit_worker_main(adit_shared_state *shared, size_t device)
@@ -234,7 +249,7 @@ void adit_worker_main(adit_shared_state *shared, size_t device)
     const adit_setup *setup = adit_shared_setup(shared);
     worker w = {.shared = shared,
                 .settings = &setup->settings,
-                .info = &setup->devices.at[device],
+                .info = setup->devices.at[device],
                 .index = device,
                 .intensity.percent = setup->settings.intensity};
 

@@ -8,6 +8,7 @@
 /* Where this system keeps things. What it cannot have is a name that does not open. */
 typedef struct adit_host_names {
     const char *cuda, *nvml, *opencl; /* for adit_dynlib_load() */
+    const char *objc, *metal;         /* likewise, but NULL where there is no Metal */
     const char *cusparselt[2];        /* with its version, and without */
     const char *cublas[2];            /* what stands before CUDA's major version, and after */
     const char *pci_devices;          /* a folder laid out as sysfs is */

@@ -1,4 +1,5 @@
-/* metal_source [OPTIONS]: prints what the back end would hand Metal for the kernels on its input. */
+/* metal_source [OPTIONS]: prints what the back end would hand Metal for the kernels on its input.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 /* A layer for the OpenCL loader ($OPENCL_LAYERS). It puts every device at the PCI address 8a:00.0,
- * and on cue makes work hang or fail, or withholds or skews the device's clock. */
+ * and on cue makes work hang or fail, or withholds or skews the device's clock. On
+ * the cue "built-in" it is a GPU with no address instead, as Apple's is. */
 #include <stdint.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ enum {
     TABLE_SIZE = 256,
 
     LAYER_API_VERSION = 0x4240,
+    DEVICE_TYPE = 0x1000,
     DEVICE_EXTENSIONS = 0x1030,
     DEVICE_PCI_BUS_INFO = 0x410f,
     EVENT_STATUS = 0x11d3,
@@ -41,6 +43,10 @@ static int32_t answer(const void *from, size_t from_size, size_t room, void *val
 static int32_t device_info(void *device, uint32_t name, size_t room, void *value, size_t *size)
 {
     static const uint32_t address[4] = {0, 0x8a, 0, 0};
+    static const uint64_t gpu = 4;
+    if (cue("built-in", 0))
+        return name == DEVICE_TYPE ? answer(&gpu, sizeof gpu, room, value, size)
+                                   : below[GET_DEVICE_INFO](device, name, room, value, size);
     if (name == DEVICE_PCI_BUS_INFO)
         return answer(address, sizeof address, room, value, size);
     if (name != DEVICE_EXTENSIONS)

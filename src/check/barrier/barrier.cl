@@ -13,6 +13,10 @@
 #ifdef __CUDACC__
 #define STRONG_BARRIER() (__threadfence(), __syncthreads())
 #define BOUNDED_KERNEL KERNEL_OF(LIMIT)
+#elif defined(__METAL_VERSION__)
+#define STRONG_BARRIER() threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)
+#define make_float2(x, y) float2(x, y)
+#define BOUNDED_KERNEL KERNEL_OF(LIMIT)
 #else
 #define STRONG_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define make_float2(x, y) ((float2)(x, y))
@@ -31,9 +35,9 @@
 #endif
 
 #if LIMIT
-#define ENTRY BOUNDED_KERNEL
+#define KERNEL_UNDER_TEST BOUNDED_KERNEL
 #else
-#define ENTRY KERNEL
+#define KERNEL_UNDER_TEST KERNEL
 #endif
 
 /* Unrolled, since a rolled loop can hide a missing barrier. */
@@ -52,7 +56,7 @@ HELPER float2 turn(float x, float y, float angle)
     return make_float2(x * c - y * s, x * s + y * c);
 }
 
-ENTRY exchange(GLOBAL float2 *z_out, GLOBAL u32 *u_out, u32 first_group)
+KERNEL_UNDER_TEST exchange(GLOBAL float2 *z_out, GLOBAL u32 *u_out, u32 first_group)
 {
     SHARED float2 z_slots[ELEMENTS];
     SHARED u32 u_slots[ELEMENTS];

@@ -59,14 +59,13 @@ static bool write_blob(const char *folder, const char *name, adit_blob blob, adi
 }
 
 /* The text that OpenCL is given is also what nvcc made the PTX from, less one system header. */
-static bool write_source(const char *folder, const char *name, const adit_image *image,
-                         bool by_nvcc, adit_error *err)
+static bool write_source(const char *folder, const char *name, const char *text, bool by_nvcc,
+                         adit_error *err)
 {
     output out;
     if (!output_open(&out, folder, name, err))
         return false;
-    fprintf(out.file, "%s%s", by_nvcc ? "#include <stdint.h>\n" : "",
-            adit_image_source(image).data);
+    fprintf(out.file, "%s%s", by_nvcc ? "#include <stdint.h>\n" : "", text);
     return output_close(&out, err);
 }
 
@@ -76,14 +75,15 @@ static bool dump_variant(const adit_barrier_findings *findings, const adit_barri
     const adit_probe *probe = findings->probe;
     const adit_image *image = o->variant->image;
     const bool by_nvcc = probe->info->capability > 0;
-    const char *source = by_nvcc ? "kernel.cu" : "kernel.cl";
     const char *binary = by_nvcc ? "kernel.cubin" : "kernel.bin";
     const adit_program_facts built = o->program ? adit_program_inspect(probe->dev, o->program)
                                                 : (adit_program_facts){.log = o->error.message};
+    const char *source = built.source ? built.source_name : by_nvcc ? "kernel.cu" : "kernel.cl";
+    const char *text = built.source ? built.source : adit_image_source(image).data;
     char folder[PATH_MAX];
     output out;
     if (!join(folder, probe->artifacts, o->variant->name, err) || !make_folder(folder, err) ||
-        !write_source(folder, source, image, by_nvcc, err) ||
+        !write_source(folder, source, text, by_nvcc, err) ||
         (by_nvcc && !write_blob(folder, "kernel.ptx", adit_image_compiled(image), err)) ||
         (built.binary.size > 0 && !write_blob(folder, binary, built.binary, err)) ||
         !write_blob(folder, "build.log", (adit_blob){built.log, strlen(built.log)}, err) ||

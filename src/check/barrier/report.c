@@ -68,7 +68,8 @@ void adit_barrier_print_build(FILE *out, const adit_barrier_findings *findings,
     const adit_barrier_variant *variant = outcome->variant;
     const bool limited = variant->limit == 32;
     uint32_t asked = variant->limit;
-    if (findings->probe->info->capability == 0)
+    if (findings->probe->info->capability == 0 &&
+        !adit_device_inspect(findings->probe->dev).bounds_groups)
         asked = limited ? variant->threads : 0;
     const struct {
         const char *key;

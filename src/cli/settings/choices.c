@@ -129,6 +129,8 @@ bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, 
         *err = why;
         return fail_at(devices, err);
     }
+    if (!devices->text && !adit_rig_all_loaded(&rig, &why))
+        adit_log_line(log, ADIT_LOG_WARNING, "%s; going on without it", why.message);
     if (!adit_rig_all_found(chosen, &rig, &why))
         adit_log_line(log, ADIT_LOG_WARNING,
                       "%s; the others go on, and the rig is unhealthy until a restart finds all",

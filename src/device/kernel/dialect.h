@@ -1,4 +1,5 @@
-/* The C subset in which portable kernels are written: one prelude for CUDA, one for OpenCL 1.2.
+/* The C subset in which portable kernels are written: one prelude for CUDA, one for OpenCL 1.2,
+ * and one for Metal in device/metal/prelude.metal.
  *
  * Launches have one dimension. A kernel assumes no SIMD width, checks its own bounds (the grid is
  * rounded up to whole groups), and brings every thread of a group to every barrier.
@@ -7,12 +8,18 @@
  *   DEVICE                a helper, always inlined
  *   OUTLINED              a large helper, of which CUDA keeps a single copy
  *   GLOBAL, LOCAL         on pointers into a buffer, and into a group's memory
+ *   PRIVATE               on a pointer variable into the thread's own; parameters need none
  *   SHARED                declares a group's memory, at the top of a kernel
  *   CONSTANT              declares a table at file scope
  *   GROUP_BARRIER()       orders the group's memory among its threads
  *   KERNEL_UP_TO(n, g)    an entry point for groups of up to n, that should fit g of those a unit
+ *   TEXTURE               a parameter for read_texel(), on devices where this is defined
  *   PTX                   defined where the compiler takes NVIDIA's assembly, OpenCL's included
  *   BYTE_PRODUCTS         defined where that assembly has dp2a and dp4a
+ *
+ * For Metal, device/metal/source.c rewrites the heads of functions. So a kernel's head begins with
+ * a word that begins with KERNEL, no macro writes a function, and a macro in a kernel's parameters
+ * holds only buffers or textures. The text must also be C++, and has no `double`.
  *
  * nvcc 12.0 refuses the constraint `&`, so assembly reads its last input before it writes its first
  * output, and keeps earlier results in registers of its own. */
@@ -50,6 +57,7 @@ typedef uint64_t u64;
 #define OUTLINED static __device__ __noinline__
 #define GLOBAL
 #define LOCAL
+#define PRIVATE
 #define SHARED __shared__
 #define CONSTANT static __constant__ const
 
@@ -75,6 +83,18 @@ DEVICE u32 swap_bytes(u32 x)
     return __byte_perm(x, 0, 0x0123);
 }
 
+#elif defined(__METAL_VERSION__)
+
+DEVICE u32 funnel_right(u32 low, u32 high, u32 n)
+{
+    return low >> n | high << 1 << (31 - n);
+}
+
+DEVICE u32 swap_bytes(u32 x)
+{
+    return as_type<u32>(as_type<uchar4>(x).wzyx);
+}
+
 #else
 
 #define KERNEL __kernel void
@@ -84,6 +104,7 @@ DEVICE u32 swap_bytes(u32 x)
 #define OUTLINED DEVICE
 #define GLOBAL __global
 #define LOCAL __local
+#define PRIVATE
 #define SHARED __local
 #define CONSTANT __constant
 
@@ -132,7 +153,12 @@ DEVICE u32 high32(u64 x)
 
 DEVICE u64 join64(u32 low, u32 high)
 {
+#ifdef __METAL_VERSION__
+    /* From shifts, Apple's compiler might piece together a 64-bit byte swap, and crash on it. */
+    return as_type<u64>(uint2(low, high));
+#else
     return (u64)high << 32 | low;
+#endif
 }
 
 /* Threads 2i and 2i + 1 trade their `count` words. Like a barrier, it takes the whole group, whose
@@ -143,6 +169,10 @@ DEVICE void trade_in_pairs(u32 *words, u32 count, LOCAL u32 *scratch)
     UNROLL
     for (u32 i = 0; i < count; i++)
         __asm__ __volatile__("shfl.sync.bfly.b32 %0, %0, 1, 31, -1;" : "+r"(words[i]));
+#elif defined(SIMD_SHUFFLES)
+    UNROLL
+    for (u32 i = 0; i < count; i++)
+        words[i] = simd_shuffle_xor(words[i], (ushort)1);
 #else
     UNROLL
     for (u32 i = 0; i < count; i++)

@@ -106,6 +106,7 @@ static adit_device_facts inspect_device(adit_device *dev)
 {
     const adit_metal_device *metal = adit_metal(dev);
     adit_device_facts facts = {.compiler = "Metal Shading Language 2.3",
+                               .bounds_groups = true,
                                .unified_memory = metal->is_unified,
                                .sub_groups = metal->has_shuffles};
     snprintf(facts.version, sizeof facts.version, "Metal, %s family Apple 7",
@@ -151,11 +152,10 @@ static bool has_room(adit_device *dev, uint64_t size, adit_error *err)
         return adit_fail(err, ADIT_E_MEMORY,
                          "a buffer of %" PRIu64 " MiB is needed, and Metal's largest has %" PRIu64,
                          wanted, dev->info.largest_buffer / ADIT_MIB);
-    return size <= left ||
-           adit_fail(err, ADIT_E_MEMORY,
-                     "%" PRIu64 " MiB are needed, and %" PRIu64 " are left of the %" PRIu64
-                     " that macOS grants the GPU",
-                     wanted, left / ADIT_MIB, dev->info.memory / ADIT_MIB);
+    return size <= left || adit_fail(err, ADIT_E_MEMORY,
+                                     "%" PRIu64 " MiB are needed, and %" PRIu64
+                                     " are left of the %" PRIu64 " that macOS grants the GPU",
+                                     wanted, left / ADIT_MIB, dev->info.memory / ADIT_MIB);
 }
 
 /* Metal allocates, and so no memory of ours has to lie on its 16 KiB pages. */

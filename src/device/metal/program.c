@@ -58,7 +58,7 @@ adit_program *adit_metal_load_program(adit_device *dev, const adit_code *code, a
     if (!program)
         return NULL;
     program->source =
-        adit_metal_source(code->image->opencl.data, code->opencl_options, metal->has_shuffles, err);
+        adit_metal_source(code->image->opencl.data, code->options, metal->has_shuffles, err);
     if (program->source && compile(metal, program, code->image->name, err))
         return (adit_program *)program;
     adit_metal_release_program(dev, (adit_program *)program);

@@ -60,12 +60,12 @@ static void note_failure(adit_metal_device *metal, const step *failed)
     objc_id error = ASK(api, failed->commands, error);
     const int64_t code = ASK(api, error, code);
     char reason[400];
-    adit_error_set(&metal->failure, ADIT_E_DEVICE, "macOS stopped %s: %s (Metal's error %d); %s",
-                   failed->what,
-                   adit_text_clean(reason, sizeof reason, adit_metal_explain(api, error)), (int)code,
-                   code == MTL_ERROR_OUT_OF_MEMORY
-                       ? "close other programs, or leave them more memory with --table-limit"
-                       : "it does that to work that holds up the display, so try a lower --intensity");
+    adit_error_set(
+        &metal->failure, ADIT_E_DEVICE, "macOS stopped %s: %s (Metal's error %d); %s", failed->what,
+        adit_text_clean(reason, sizeof reason, adit_metal_explain(api, error)), (int)code,
+        code == MTL_ERROR_OUT_OF_MEMORY
+            ? "close other programs, or leave them more memory with --table-limit"
+            : "it does that to work that holds up the display, so try a lower --intensity");
 }
 
 /* A virtual GPU may keep no time, and then our clock has to serve. */

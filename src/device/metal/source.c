@@ -95,7 +95,8 @@ static bool has_role(const rewriter *r, const token *t, role wanted)
     return false;
 }
 
-/* The first token from `t` on that is one of `marks` and in no bracket opened since; or the last. */
+/* The first token from `t` on that is one of `marks` and in no bracket opened since; or the last.
+ */
 static const token *find(const token *t, const char *marks)
 {
     for (int depth = 0; t->length > 0 && (depth > 0 || !strchr(marks, *t->text)); t++)

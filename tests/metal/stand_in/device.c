@@ -105,11 +105,11 @@ static void destroy_buffer(void *self)
     allocated -= b->mapped - PAGE;
 }
 
-const kind buffer_kind = {"MTLBuffer",
-                          METHODS(METHOD("contents", contents),
-                                  METHOD("newTextureWithDescriptor:offset:bytesPerRow:",
-                                         new_texture)),
-                          destroy_buffer};
+const kind buffer_kind = {
+    "MTLBuffer",
+    METHODS(METHOD("contents", contents),
+            METHOD("newTextureWithDescriptor:offset:bytesPerRow:", new_texture)),
+    destroy_buffer};
 
 /* A buffer ends at a page that faults, and takes memory only where it is written. */
 static buffer *new_buffer(object *self, selector name, unsigned long length, unsigned long options)

@@ -1,5 +1,6 @@
 /* The part of Metal's library that the kernels may use, and no more: C++ for OpenCL reads it to
- * check address spaces, and plain C++ to run on the CPU. compile.py puts it in front of a source. */
+ * check address spaces, and plain C++ to run on the CPU. compile.py puts it in front of a source.
+ */
 #ifdef __OPENCL_CPP_VERSION__
 #define device __global
 #define threadgroup __local

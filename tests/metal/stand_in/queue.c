@@ -368,8 +368,8 @@ static void destroy_queue(void *self)
     pthread_join(q->thread, NULL);
 }
 
-static const kind queue_kind = {"MTLCommandQueue",
-                                METHODS(METHOD("commandBuffer", command_buffer)), destroy_queue};
+static const kind queue_kind = {"MTLCommandQueue", METHODS(METHOD("commandBuffer", command_buffer)),
+                                destroy_queue};
 
 object *new_queue(object *self, selector name)
 {

@@ -220,8 +220,8 @@ static bool hand_over(worker *w, bool proven, adit_error *err)
     return true;
 }
 
-/* One turn of the device, from opening to closing. */
-static void serve(worker *w)
+/* One turn of the device, from opening to closing. True if another back end is to go on. */
+static bool take_turn(worker *w)
 {
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         w->miners[i] = (adit_miner){
@@ -240,8 +240,14 @@ static void serve(worker *w)
     adit_device_close(w->dev);
     w->report.state = w->orders.stopping ? ADIT_IDLE : ADIT_STARTING;
     exchange(w);
-    if (!handed_over || !wanted(w))
-        adit_shared_release_device(w->shared, w->index);
+    return handed_over;
+}
+
+static void serve(worker *w)
+{
+    while (take_turn(w))
+        continue;
+    adit_shared_release_device(w->shared, w->index);
 }
 
 void adit_worker_main(adit_shared_state *shared, size_t device)

@@ -317,7 +317,8 @@ static adit_program_facts inspect_program(adit_device *dev, adit_program *handle
 {
     (void)dev;
     const cuda_program *program = (const cuda_program *)handle;
-    return (adit_program_facts){{program->cubin, program->cubin_size}, program->log};
+    return (adit_program_facts){.binary = {program->cubin, program->cubin_size},
+                                .log = program->log};
 }
 
 static uint32_t kernel_attribute(const adit_cuda_driver *cu, adit_kernel *kernel, int attribute)

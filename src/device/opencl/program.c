@@ -39,8 +39,9 @@ static adit_program_facts facts_of(const opencl_program *program)
     const size_t log_size = strnlen(program->output, program->output_size) + 1;
     if (log_size > program->output_size)
         return (adit_program_facts){.log = ""};
-    return (adit_program_facts){{program->output + log_size, program->output_size - log_size},
-                                program->output};
+    return (adit_program_facts){
+        .binary = {program->output + log_size, program->output_size - log_size},
+        .log = program->output};
 }
 
 static void forget_build(const adit_opencl_api *cl, opencl_program *program)

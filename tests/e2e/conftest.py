@@ -16,6 +16,8 @@ from pool import Pool
 
 
 def pytest_configure():
+    os.environ.setdefault("USER_CACHE_HOME",
+                          os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     # PoCL's compiler is slow, so what it builds is kept between runs, beside the binary.
     os.environ["XDG_CACHE_HOME"] = str(BINARY.parent / "test-cache")
     for name in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "NO_COLOR"):

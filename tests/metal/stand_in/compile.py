@@ -2,7 +2,7 @@
 
 Holds Metal Shading Language to the rules that it does not share with C++. With a TARGET it also
 compiles it for that processor, and prints the path of the shared object. Results are kept by their
-text, in the XDG cache.
+text, in $METAL_CACHE.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 HEADER = Path(__file__).with_name("metal_stdlib.h")
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "adit" / "stand-in-metal"
+CACHE = Path(os.environ.get("METAL_CACHE") or Path.home() / ".cache/adit/stand-in-metal")
 KEPT_SECONDS = 14 * 86400
 SHARED_BYTES = 32768
 PLACES = ["thread_position_in_threadgroup", "threadgroup_position_in_grid",
@@ -24,6 +24,7 @@ PLACES = ["thread_position_in_threadgroup", "threadgroup_position_in_grid",
 KERNEL = re.compile(r"(?:\[\[max_total_threads_per_threadgroup\((?P<limit>[^\]]+)\)\]\] *)?"
                     r"(?P<head>\bkernel void\s+(?:#.*\s+)*(?P<name>\w+)\((?P<parameters>[^{]*)\)"
                     r"\s*\{)")
+DECLARATION = r"-((Parm)?Var|Field|Typedef|Function)Decl|-CStyleCastExpr"
 ABSENT = r"\b(double|long\s+long|__int128|goto|asm|__asm__|new|delete|virtual|mulhi)\b"
 
 
@@ -77,18 +78,18 @@ def parameters_of(kernel, text):
 
 def check_declarations(tree):
     """In clang's tree, a pointer that names no address space is __generic."""
-    ours = False
-    for line in tree.splitlines():
-        if line.startswith(("|-", "`-")):
-            ours = ours or "UsingDirectiveDecl" in line
-            require(not ours or "VarDecl" not in line or "'const __global" in line,
-                    f"a variable at file scope is not constant: {line}")
-        if not ours:
+    _, directive, ours = tree.partition("-UsingDirectiveDecl")
+    require(directive, "the source does not use namespace metal")
+    implicit_depth = None  # of what clang itself has declared, such as a copy constructor
+    for line in ours.splitlines():
+        depth = line.find("-")
+        if implicit_depth is not None and depth > implicit_depth:
             continue
-        if re.search(r"-((Parm)?Var|Field|Typedef|Function)Decl|-CStyleCastExpr", line):
-            is_own = re.search(r"(> |:\d+ )(\w+ )?\w+ '|CStyle", line) and " implicit " not in line
-            require(not (is_own and "__generic" in line), f"no address space: {line}")
-    require(ours, "clang's tree does not show the source")
+        implicit_depth = depth if re.search(r"Decl .* implicit ", line) else None
+        if implicit_depth is None and re.search(DECLARATION, line):
+            require("__generic" not in line, f"no address space: {line}")
+        require(not line.startswith("-VarDecl", 1) or "'const __global" in line,
+                f"a variable at file scope is not constant: {line}")
 
 
 def check(text):
@@ -104,7 +105,7 @@ def check(text):
     check_declarations(clang(
         without_attributes(text), "-x", "clcpp", "-cl-std=clc++2021", "-cl-no-stdinc", "-target",
         "spir64", "-fsyntax-only", "-Werror", "-Wno-undefined-internal", "-Wno-undefined-inline",
-        "-include", HEADER, "-Xclang", "-ast-dump"))
+        "-Wno-duplicate-decl-specifier", "-include", HEADER, "-Xclang", "-ast-dump"))
 
 
 def describe(kernel, text):

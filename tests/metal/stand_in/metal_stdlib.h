@@ -6,6 +6,7 @@
 #define threadgroup __local
 #define thread __private
 #define constant const __global /* clang cannot copy a struct out of __constant, as Metal can */
+#define atomic_uint metal_atomic_uint /* clang has one of its own */
 #define BODY(...) ;
 #else
 #define kernel static

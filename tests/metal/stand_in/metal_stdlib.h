@@ -86,8 +86,10 @@ INLINE uint atomic_fetch_add_explicit(threadgroup atomic_uint *at, uint n, memor
 
 enum class access { read };
 template <typename T, access> struct texture_buffer {
-    device const uint4 *first_;
+#ifndef __OPENCL_CPP_VERSION__
+    const uint4 *first_;
     ulong count_;
+#endif
     uint4 read(uint i) const BODY({
         if (i >= count_)
             stand_in_services->refuse("a read past the end of a texture");

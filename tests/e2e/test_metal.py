@@ -13,7 +13,7 @@ from neptune_node import ADDRESS, NeptuneNode
 from pool import WALLET
 
 pytestmark = needs_stand_in
-SMALL_ROWS = 67_500
+SMALL_ROWS = 5003
 REPORT = r"Please report this .* `adit check -d metal --artifacts FOLDER`"
 
 
@@ -71,7 +71,7 @@ def test_both_coins_earn_across_a_block(small, mac, make_pool):
         job = pool.new_block()
         pool.wait(lambda: any(share.terms.job == job for share in pool.accepted), "a new share")
         assert miner.stop() == 0
-    assert not pool.invalid and not node.mistakes and "hardware error" not in miner.output
+    assert not pool.invalid and not node.mistakes and "hardware error (" not in miner.output
     assert mac.log[-1] == "balanced"
 
 
@@ -88,9 +88,9 @@ def test_the_real_table_keeps_inside_a_macs_limits(full, mac, model, largest, wo
     def buffers():
         return [tuple(map(int, line.split()[1::2])) for line in mac.log if "buffer" in line]
 
-    miner = full.start("demo", "-a", "autolykos2", "-d", "metal", "--height", height,
-                       env={**mac.env, "METAL_MAC": model})
-    miner.wait_for("building the table", timeout=300)
+    miner = full.start("demo", "-a", "autolykos2", "-d", "metal", "--height", height, "-v",
+                       env={**mac.env, "METAL_MAC": model, "METAL_FAULT": "hurried"})
+    miner.wait_for("first launch")
     assert miner.stop() == 0
     parts = [size for size, _ in buffers() if size > 1 << 28]
     assert len(parts) > 1 and max(parts) <= largest

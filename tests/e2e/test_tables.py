@@ -53,7 +53,7 @@ def test_bench_explains_its_number(small, pocl):
     assert device["resident_rows"] == device["rows"] == ROWS
     assert device["table_seconds"] > 0 and device["ceiling_rows_per_second"] > 0
     variants = {variant["name"]: variant for variant in device["variants"]}
-    assert variants["texture reads"]["skipped"] == "it needs CUDA"
+    assert variants["texture reads"]["skipped"] == "it needs CUDA or Metal"
     for name in ("real", "two copies"):
         assert variants[name]["verified"] > 0 and not variants[name]["diagnostic"]
     for name in ("no hashing", "no table reads"):

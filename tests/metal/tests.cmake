@@ -20,7 +20,7 @@ function(adit_on_stand_in name library)
 endfunction()
 
 adit_on_stand_in(adit-mac adit_app ../src/cli/main.c)
-adit_on_stand_in(adit-mac-small adit_app ../src/cli/main.c small/schedule.c)
+adit_on_stand_in(adit-mac-small adit_app ../src/cli/main.c metal/schedule.c)
 adit_on_stand_in(metal_source adit_core metal/source.c)
 adit_on_stand_in(metal_hits adit_core kernels/exact_hits.c kernels/tip5_edges.c)
 adit_on_stand_in(metal_contract adit_core metal/contract.c)

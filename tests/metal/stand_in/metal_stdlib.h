@@ -96,6 +96,7 @@ template <typename T, access> struct texture_buffer {
         return first_[i];
     })
 };
+template struct texture_buffer<uint, access::read>;
 
 }
 #undef BODY

@@ -302,7 +302,15 @@ static double gpu_time(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return 86400 + (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return 86400 + ((double)now.tv_sec + 1e-9 * (double)now.tv_nsec) / (fault("hurried") ? 1e4 : 1);
+}
+
+static bool is_skipped(const command *c)
+{
+    for (size_t i = 0; fault("hurried") && i < SLOTS; i++)
+        if (c->buffers[i].held && ((const buffer *)c->buffers[i].held)->length >= 1 << 28)
+            return true;
+    return fault("idle") && strcmp(fault("idle"), c->pipeline->kernel->name) == 0;
 }
 
 /* Returns its error, if it has one. */
@@ -314,7 +322,7 @@ static object *perform(const command *c)
     if (c->pipeline && fault("kill") && ++launches == strtol(fault("kill"), NULL, 10))
         return new_error(1, "Impacting Interactivity");
     if (c->pipeline) {
-        if (!fault("idle") || strcmp(fault("idle"), c->pipeline->kernel->name) != 0)
+        if (!is_skipped(c))
             run_grid(c->pipeline->kernel, c->arguments, c->groups, c->threads);
     } else if (c->buffers[1].address) {
         memcpy(c->buffers[0].address, c->buffers[1].address, c->buffers[0].size);

@@ -29,7 +29,7 @@ static bool launch_dressed(adit_searcher *searcher, adit_queue *queue, adit_buff
     const dressed *d = (const dressed *)searcher;
     const adit_stand_in *stand_in = d->stand_in;
     const adit_autolykos_params params = adit_table_params(stand_in->table, batch);
-    adit_arg args[2 + ADIT_TABLE_PARTS] = {ADIT_VALUE(params), ADIT_BUFFER(claims)};
+    adit_arg args[ADIT_MAX_ARGS] = {ADIT_VALUE(params), ADIT_BUFFER(claims)};
     size_t count = stand_in->table_arg_count;
     if (stand_in->table_args)
         memcpy(args + 2, stand_in->table_args, count * sizeof *args);

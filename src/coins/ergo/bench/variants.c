@@ -10,7 +10,7 @@
 #include "device/cuda/cuda.h"
 
 extern const adit_image adit_image_bench_no_hashing, adit_image_bench_no_reads,
-    adit_image_bench_two_copies, adit_image_bench_texture;
+    adit_image_bench_two_copies, adit_image_bench_texture, adit_image_bench_bound_textures;
 
 typedef struct study {
     const adit_trial *trial;
@@ -82,17 +82,54 @@ static bool try_two_copies(const study *s, adit_error *err)
     return ok;
 }
 
+/* The parts of a table are powers of two, so no texture spans two. */
+static bool cover_table(adit_buffer **textures, const study *s, adit_error *err)
+{
+    const adit_layout *layout = &s->table->layout;
+    const uint64_t span = UINT64_C(32) << ADIT_BOUND_TEXTURE_SHIFT;
+    for (uint32_t part = 0; part < adit_layout_parts(layout); part++) {
+        const uint64_t bytes = adit_layout_part_bytes(layout, part);
+        for (uint64_t at = 0; at < bytes; at += span)
+            if (!(*textures++ = adit_texture_create(s->trial->dev, s->table->parts[part], at,
+                                                    adit_min(span, bytes - at), err)))
+                return false;
+    }
+    return true;
+}
+
+static bool try_bound_textures(const study *s, const char *name, adit_error *err)
+{
+    adit_buffer *textures[ADIT_BOUND_TEXTURES] = {0};
+    adit_error why = {.message = "it takes parts of at least 1 GiB"};
+    bool ok = true;
+    if (s->table->layout.part_shift < ADIT_BOUND_TEXTURE_SHIFT || !cover_table(textures, s, &why)) {
+        report_skipped(s, name, why.message);
+    } else {
+        adit_arg args[ADIT_BOUND_TEXTURES];
+        for (size_t i = 0; i < ADIT_COUNT(args); i++)
+            args[i] = ADIT_BUFFER(textures[i] ? textures[i] : textures[0]);
+        const adit_stand_in variant = {.code.image = &adit_image_bench_bound_textures,
+                                       .table_args = args,
+                                       .table_arg_count = ADIT_COUNT(args)};
+        ok = try_variant(s, name, variant, err);
+    }
+    for (size_t i = 0; i < ADIT_COUNT(textures); i++)
+        adit_buffer_release(s->trial->dev, textures[i]);
+    return ok;
+}
+
 static bool try_texture(const study *s, adit_error *err)
 {
     static const char name[] = "texture reads";
     adit_device *dev = s->trial->dev;
     const uint64_t bytes = adit_layout_bytes(&s->table->layout);
     const uint64_t span = UINT64_C(32) << ADIT_TEXTURE_SHIFT;
-    const bool is_cuda = adit_device_describe(dev)->capability > 0;
-    if (!is_cuda || bytes > ADIT_TEXTURES * span) {
-        report_skipped(s, name, is_cuda ? "it takes tables of up to 12 GiB" : "it needs CUDA");
+    if (bytes > ADIT_TEXTURES * span) {
+        report_skipped(s, name, "it takes tables of up to 12 GiB");
         return true;
     }
+    if (adit_device_describe(dev)->capability == 0)
+        return try_bound_textures(s, name, err);
     adit_textures textures = {{0}};
     bool ok = true;
     for (uint64_t at = 0; ok && at < bytes; at += span)
@@ -117,7 +154,8 @@ bool adit_bench_variants(const adit_trial *trial, adit_pipeline *pipeline, adit_
     adit_trial_say(trial, "%s", "");
     if (s.table->layout.strategy != ADIT_STRATEGY_WHOLE ||
         adit_device_describe(trial->dev)->is_host) {
-        report_skipped(&s, "variants", "they need a CUDA or OpenCL device with the whole table");
+        report_skipped(&s, "variants",
+                       "they need a CUDA, Metal or OpenCL device with the whole table");
         return true;
     }
 

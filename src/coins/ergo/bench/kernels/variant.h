@@ -7,6 +7,9 @@
 #define ADIT_TEXTURE_SHIFT 26 /* a texture holds 2^27 half rows */
 #define ADIT_TEXTURES 6
 
+#define ADIT_BOUND_TEXTURE_SHIFT 25 /* likewise, where textures are a kernel's arguments */
+#define ADIT_BOUND_TEXTURES 12
+
 typedef struct adit_textures {
     uint64_t handle[ADIT_TEXTURES];
 } adit_textures;

@@ -67,7 +67,7 @@ def test_both_coins_earn_across_a_block(small, mac, make_pool):
         miner = small.start("-a", "autolykos2+neptune", "-d", "metal",
                             "-o", pool.url, "--coin", "ergo", "-u", WALLET,
                             "-o", node.own.url, "--coin", "neptune", "-u", ADDRESS, env=mac.env)
-        wait_until(lambda: len(pool.accepted) >= 3 and node.blocks, "both coins", timeout=300)
+        wait_until(lambda: len(pool.accepted) >= 3 and node.blocks, "both coins")
         job = pool.new_block()
         pool.wait(lambda: any(share.terms.job == job for share in pool.accepted), "a new share")
         assert miner.stop() == 0
@@ -139,8 +139,8 @@ def test_opencl_takes_over_from_a_metal_that_fails(full, mac, with_opencl, fault
     with NeptuneNode(difficulty=3000, mended=True) as node:
         miner = mine_neptune(full, node, {**with_opencl, "METAL_FAULT": fault})
         api = Api(miner)
-        miner.wait_for(f"Metal failed: .*{cause}.*{REPORT}.*; going on through OpenCL", timeout=300)
-        wait_until(lambda: node.blocks, "a block", timeout=300)
+        miner.wait_for(f"Metal failed: .*{cause}.*{REPORT}.*; going on through OpenCL")
+        wait_until(lambda: node.blocks, "a block")
         assert [device["backend"] for device in api.summary()["devices"]] == ["opencl"]
         assert miner.stop() == 0
     assert not node.mistakes and mac.log[-1] == "balanced"
@@ -155,7 +155,7 @@ def test_opencl_takes_over_from_a_metal_that_does_not_load(full, with_opencl, ch
     with NeptuneNode(difficulty=3000, mended=True) as node:
         miner = mine_neptune(full, node, {**with_opencl, **changes})
         miner.wait_for(f"Metal failed: .*{cause}.*{REPORT}")
-        wait_until(lambda: node.blocks, "a block", timeout=300)
+        wait_until(lambda: node.blocks, "a block")
 
 
 def test_without_opencl_a_failure_ends_the_run(full, mac):
@@ -167,7 +167,7 @@ def test_without_opencl_a_failure_ends_the_run(full, mac):
 def test_metal_goes_on_after_a_killed_command_buffer(full, mac):
     with NeptuneNode(difficulty=3000, mended=True) as node:
         miner = mine_neptune(full, node, {**mac.env, "METAL_FAULT": "kill=12"})
-        miner.wait_for("macOS stopped the kernel search_portable", timeout=300)
+        miner.wait_for("macOS stopped the kernel search_portable")
         miner.wait_for("passed the neptune self-test")
         blocks = len(node.blocks)
         wait_until(lambda: len(node.blocks) > blocks, "another block")

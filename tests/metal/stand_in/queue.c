@@ -307,6 +307,8 @@ static double gpu_time(void)
 
 static bool is_skipped(const command *c)
 {
+    if (fault("hurried") && (uint64_t)c->groups * c->threads > 1 << 14)
+        return true;
     for (size_t i = 0; fault("hurried") && i < SLOTS; i++)
         if (c->buffers[i].held && ((const buffer *)c->buffers[i].held)->length >= 1 << 28)
             return true;

@@ -8,8 +8,8 @@
  *   METAL_LOG    a file that gets a line for each buffer, pipeline and texture, and one at exit
  *   METAL_FAULT  no-device; nil-buffer=BYTES (from that size up); compile=TEXT (sources that hold
  *                it); pipeline=KERNEL; kill=N (the N-th launch); idle=KERNEL (does nothing);
- *                lacks=SELECTOR; hurried (it claims a GPU's speed, and skips every launch that
- *                has a buffer of 256 MiB, so that real tables can be laid out) */
+ *                lacks=SELECTOR; hurried (it claims a GPU's speed, and skips large launches and
+ *                those on large buffers, so that real tables can be laid out) */
 #ifndef STAND_IN_H
 #define STAND_IN_H
 

@@ -49,7 +49,7 @@ static bool compile(adit_metal_device *metal, metal_program *program, const char
 
 adit_program *adit_metal_load_program(adit_device *dev, const adit_code *code, adit_error *err)
 {
-    if (!code->image || code->image->opencl.size == 0) {
+    if (!code->image || adit_image_source(code->image).size == 0) {
         adit_error_set(err, ADIT_E_UNAVAILABLE, "these kernels have no form that Metal runs");
         return NULL;
     }
@@ -57,8 +57,8 @@ adit_program *adit_metal_load_program(adit_device *dev, const adit_code *code, a
     metal_program *program = adit_alloc(sizeof *program, err);
     if (!program)
         return NULL;
-    program->source =
-        adit_metal_source(code->image->opencl.data, code->options, metal->has_shuffles, err);
+    program->source = adit_metal_source(adit_image_source(code->image).data, code->options,
+                                        metal->has_shuffles, err);
     if (program->source && compile(metal, program, code->image->name, err))
         return (adit_program *)program;
     adit_metal_release_program(dev, (adit_program *)program);

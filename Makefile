@@ -6,6 +6,13 @@ CMAKE_FLAGS ?=
 PYTEST_FLAGS ?=
 DEMO_FLAGS ?=
 FUZZ_SECONDS ?= 600
+MAC ?= $(wildcard /System/Library/Frameworks)
+ifneq ($(MAC),)
+export PYTHON ?= $(CURDIR)/build/venv/bin/python
+# The other end-to-end tests look into /proc, or need Linux's loader or its tools.
+ON_A_MAC = bench check commands dual ergo_fitness failover neptune_port pool_tls references \
+	solo_ergo solo_neptune tables
+endif
 # The interpreter that the system's packages serve, which the first on PATH may not be.
 export PYTHON ?= /usr/bin/python3
 
@@ -43,8 +50,8 @@ demo: need-build+demo all ## mine built-in work on the best device here; earns n
 test: need-build+test ## the unit and end-to-end tests
 	$(call build,build,-DADIT_TESTS=ON,all)
 	$(call unit_tests,build)
-	$(call e2e_tests,build,-m gpu)
-	$(call e2e_tests,build,$(SIDE_BY_SIDE))
+	$(call e2e_tests,build,-m gpu $(ON_A_MAC:%=tests/e2e/test_%.py))
+	$(call e2e_tests,build,$(SIDE_BY_SIDE) $(ON_A_MAC:%=tests/e2e/test_%.py))
 
 static: need-build+static ## build/adit-static, which needs only glibc 2.17
 	$(call build,build-linux,$(FOR_LINUX) $(ALL_CARDS),adit libadit)

@@ -27,7 +27,7 @@ _adit() {
     --difficulty-mode) _adit_offer -W 'auto multiply ignore' -- "$word" ;;
     --watchdog) _adit_offer -W 'recover exit' -- "$word" ;;
     --*temp-limit) _adit_offer -W off -- "$word" ;;
-    -d | --devices) _adit_offer -P "$head" -W 'cuda opencl cpu' -- "$item" ;;
+    -d | --devices) _adit_offer -P "$head" -W 'cuda metal opencl cpu' -- "$item" ;;
     --only) _adit_offer -P "$head" -W 'hashes memory shared-memory barrier sparse' -- "$item" ;;
     bench) _adit_offer -W 'autolykos2 neptune dual sparse' -- "$word" ;;
     verify) _adit_offer -W 'autolykos2 neptune' -- "$word" ;;

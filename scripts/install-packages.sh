@@ -3,6 +3,7 @@
 # Installs with apt what the groups need and this machine lacks, and says what that is.
 # With ADIT_NO_INSTALL=1 it installs nothing.
 set -euo pipefail
+[[ $OSTYPE != darwin* ]] || exec "$(dirname "$0")/install-homebrew.sh" "$@"
 
 readonly PYTHON=${PYTHON:-/usr/bin/python3}
 declare -a required=() optional=()

@@ -3,6 +3,11 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 file(GLOB unit_support CONFIGURE_DEPENDS unit/*.c)
+file(GLOB extra_tests CONFIGURE_DEPENDS */tests.cmake)
+if(APPLE) # the others need Linux's system calls, or its loader
+  list(FILTER unit_tests EXCLUDE REGEX "/(sensors|controls)/|_(cgroup|discovery|opencl_listing|sparse)\\.c$")
+  list(FILTER extra_tests INCLUDE REGEX "/(kernels|metal|small)/tests\\.cmake$")
+endif()
 
 add_library(unit_support STATIC ${unit_support})
 target_include_directories(unit_support PUBLIC unit)
@@ -24,7 +29,6 @@ foreach(source ${unit_tests})
 endforeach()
 
 # A folder of tests that needs more than that describes it in its own tests.cmake.
-file(GLOB extra_tests CONFIGURE_DEPENDS */tests.cmake)
 foreach(extra ${extra_tests})
   include(${extra})
 endforeach()

@@ -89,7 +89,7 @@ def job(adit, tmp_path):
     (tmp_path / ".config/adit").mkdir(parents=True)
 
     def start(config):
-        (tmp_path / ".config/adit/adit.json").write_text(json.dumps({"format": 1, **config}))
+        (tmp_path / ".config/adit/adit.json").write_text(json.dumps(config))
         adit.path, *arguments = plist["ProgramArguments"]
         return adit.start(*arguments, env={"HOME": tmp_path, "PATH": BINARY.parent})
     return start

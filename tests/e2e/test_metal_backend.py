@@ -45,7 +45,8 @@ def succeeds(mac, *command, **variables):
 
 @pytest.mark.parametrize("model", ["8", "16", "virtual"])
 def test_the_device_keeps_its_contract(mac, model):
-    assert succeeds(mac, "metal_contract", "sound", METAL_MAC=model) == ""
+    for case in "sound", "limits":
+        assert succeeds(mac, "metal_contract", case, METAL_MAC=model) == ""
 
 
 def test_a_nil_buffer_is_a_lack_of_memory(mac):

@@ -160,7 +160,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {{"sound", keeps_order},    {"sound", fetches_in_turn}, {"sound", keeps_time},
-                 {"sound", reads_textures}, {"sound", keeps_limits},    {"nil", outlives_nil},
+                 {"sound", reads_textures}, {"limits", keeps_limits},   {"nil", outlives_nil},
                  {"killed", notices_a_kill}};
     static adit_rig rig;
     static adit_device_list chosen;

@@ -32,8 +32,8 @@ int sysctlbyname(const char *name, void *value, size_t *size, void *new_value, s
 int pthread_cond_timedwait_relative_np(pthread_cond_t *cond, pthread_mutex_t *lock,
                                        const struct timespec *span)
 {
-    const struct timespec until = adit_timespec(
-        (double)adit_unix_ms() / 1e3 + (double)span->tv_sec + (double)span->tv_nsec / 1e9);
+    const struct timespec until = adit_timespec((double)adit_unix_ms() / 1e3 +
+                                                (double)span->tv_sec + (double)span->tv_nsec / 1e9);
     return pthread_cond_timedwait(cond, lock, &until);
 }
 

@@ -254,12 +254,10 @@ void adit_worker_main(adit_shared_state *shared, size_t device)
 {
     const adit_setup *setup = adit_shared_setup(shared);
     worker w = {.shared = shared,
-                .settings = &setup->settings,
+                .settings = &setup->cards[device],
                 .info = setup->devices.at[device],
-                .index = device,
-                .intensity.percent = setup->settings.intensity};
+                .index = device};
 
-    w.settings = &setup->cards[device];
     for (exchange(&w); !w.orders.stopping; exchange(&w)) {
         if (w.orders.enabled)
             serve(&w);

@@ -98,6 +98,19 @@ def test_a_refused_fan_costs_the_offsets(rig):
     assert rig.changes() == ["power_limit 150000", "core_lock 1410", "mem_lock 5001"]
 
 
+def test_no_fan_is_left_set_when_its_fellow_refuses(rig):
+    rig.cue(refuse_fan1=3)
+    rig.start("--fan", 40).wait_for("without --fan")
+    assert rig.changes() == ["fan0 40", "fan0 0"]
+
+
+def test_a_card_that_does_not_answer_cannot_hold_up_the_exit(rig):
+    miner = rig.start("--core-offset", 100)
+    rig.cue(stuck=1)
+    assert miner.stop() == 0
+    assert "the next start restores them" in miner.output and rig.record.exists()
+
+
 def test_a_refused_power_limit_is_held_by_resting(rig):
     rig.cue(refuse_power_limit=4, milliwatts=1600000)
     miner = rig.start("--power-limit", 100, "--mem-offset", 2000)

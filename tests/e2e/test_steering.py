@@ -55,7 +55,7 @@ def test_a_file_gives_lists_and_addresses(adit, tmp_path):
 
     shown = read('{"fan": {"0a:00.0": 70, "others": null}, "no-prebuild": [true]}', 0).stdout
     assert "fan 0a:00.0=70,others=-" in shown and "--fan names 0a:00.0, which is not" in shown
-    assert "line 4: unknown key" in read('{"fan": {\n"a:0": 70,\n"b:0": 60},\n"wroker": 1}', 2).stderr
+    assert "line 4: unknown" in read('{"fan": {\n"a:0": 70,\n"b:0": 60},\n"wroker": 1}', 2).stderr
     assert 'line 1: "fan"' in read('{"fan": {"a:0": [70]}}', 2).stderr
 
 

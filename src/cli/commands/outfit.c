@@ -5,7 +5,7 @@
 #include "os/clock.h"
 
 #define APPLY_SECONDS 20.0
-#define RESTORE_SECONDS 5.0
+#define RESTORE_SECONDS 3.0
 
 /* A coin whose cards are missing may have them back after a restart. */
 static bool check_coins_served(const adit_outfit *outfit, const adit_mining_plan *plan,

@@ -18,7 +18,7 @@ bool adit_outfit_plan(adit_outfit *outfit, const adit_mining_plan *plan,
 /* Sets the clocks, power limits and fans. */
 void adit_outfit_apply(adit_outfit *outfit, const adit_device_list *devices, adit_log *log);
 
-/* Puts them back, within 5 s. Returns false if a thread had to be left inside a driver; then
+/* Puts them back, within 3 s. Returns false if a thread had to be left inside a driver; then
  * neither the outfit nor the log may be freed. */
 bool adit_outfit_restore(adit_outfit *outfit);
 

@@ -113,6 +113,18 @@ static bool read_back(adit_controls *c, adit_control control, double value, adit
                       amount(control, gauge->now.value).text));
 }
 
+/* A write that fails may have come half way: one fan of two, or an edit without its commit. */
+static bool stands_at(adit_controls *c, adit_control control, adit_position position)
+{
+    adit_gauge gauge;
+    adit_error ignored;
+    if (!c->panel->read(c->panel, control, &gauge, &ignored))
+        return false;
+    const bool drifts = gauge.measured || (control == ADIT_FAN && position.automatic);
+    return gauge.now.automatic == position.automatic &&
+           (drifts || gauge.now.value == position.value);
+}
+
 /* Notes where the control stands and moves it. `gauge` is a fresh reading, before and after. */
 static bool move(adit_controls *c, adit_control control, double value, adit_gauge *gauge,
                  adit_error *err)
@@ -130,12 +142,11 @@ static bool move(adit_controls *c, adit_control control, double value, adit_gaug
     if (written && read_back(c, control, value, gauge, err))
         return true;
 
-    /* A flat refusal has changed nothing; any other failure may have come half way. */
     adit_error ignored;
-    const bool untouched = !written && err->code == ADIT_E_UNAVAILABLE;
     record->moved[control] =
-        untouched ? moved_before
-                  : !c->panel->write(c->panel, control, record->before[control], &ignored);
+        !written && stands_at(c, control, gauge->now)
+            ? moved_before
+            : !c->panel->write(c->panel, control, record->before[control], &ignored);
     save(c);
     return false;
 }

@@ -162,12 +162,12 @@ static bool read_control(adit_panel *panel, adit_control control, adit_gauge *ga
     }
 }
 
-/* One fan's refusal does not keep the others from going back. */
+/* One fan's refusal keeps the later ones from being set, but not from going back. */
 static bool write_fans(const nvml *n, adit_position to, adit_error *err)
 {
     unsigned count = 0;
     bool ok = CALL(n->fan_count, n->card, &count);
-    for (unsigned fan = 0; fan < count; fan++)
+    for (unsigned fan = 0; fan < count && (ok || to.automatic); fan++)
         ok &= to.automatic ? CALL(n->free_fan, n->card, fan)
                            : CALL(n->set_fan, n->card, fan, (unsigned)to.value);
     return ok;

@@ -9,6 +9,11 @@
 #include <event2/listener.h>
 
 #include "os/clock.h"
+#include "os/process.h"
+
+enum {
+    RESERVED_DESCRIPTORS = 256 /* for drivers, pools and nodes */
+};
 
 /* evhttp tells of a connection only once it has a whole request. So the server makes each
  * connection's bufferevent itself, and keeps a reference by which to watch it and to end it. */
@@ -159,7 +164,10 @@ adit_server *adit_server_open(struct event_base *loop, evutil_socket_t listener,
         evutil_closesocket(listener);
         return NULL;
     }
+    const size_t descriptors = adit_descriptor_limit();
+    const size_t spare = descriptors - adit_min(descriptors, RESERVED_DESCRIPTORS);
     server->limits = *limits;
+    server->limits.connections = adit_min(limits->connections, adit_max(spare, descriptors / 8));
     server->handler = handler;
     server->context = context;
     if (start(server, loop, listener))

@@ -169,7 +169,9 @@ static bool parse_path(adit_url *url, const char *path, own_schemes own, adit_er
     if (length == 0)
         return true;
     if (url->protocol == ADIT_URL_STRATUM)
-        return refuse(own, err, "a pool's URL ends at its port");
+        return refuse(
+            own, err,
+            "a pool's URL ends at its port (a login goes in -u, and a worker's name in -w)");
     if (url->own)
         return refuse(own, err, "a %s:// URL ends at its port", url->own->name);
     if (length >= sizeof url->path || !made_of(path, LETTERS_AND_DIGITS "/-._~%!$&'()*+,;=:"))
@@ -223,6 +225,19 @@ static bool parse_peer(adit_url *url, char *host, own_schemes own, adit_error *e
     return true;
 }
 
+/* Other miners take "#xnsub" to ask for nonce prefix changes, which adit does unasked. */
+static bool drop_fragment(const adit_url *url, char *rest, adit_error *err)
+{
+    char *mark = strchr(rest, '#');
+    if (!mark || url->protocol != ADIT_URL_STRATUM)
+        return true;
+    *mark++ = '\0';
+    return strcasecmp(mark, "xnsub") == 0 || strcasecmp(mark, "xnsub/") == 0 ||
+           adit_fail(err, ADIT_E_INPUT,
+                     "a pool's URL may end in #xnsub, and in no other option; take out all from "
+                     "the '#' on");
+}
+
 bool adit_url_parse(adit_url *url, const char *text, own_schemes own, adit_error *err)
 {
     *url = (adit_url){.protocol = ADIT_URL_STRATUM};
@@ -248,6 +263,8 @@ bool adit_url_parse(adit_url *url, const char *text, own_schemes own, adit_error
             return false;
         rest = mark + 1;
     }
+    if (!drop_fragment(url, rest, err))
+        return false;
     if ((mark = strchr(rest, '/'))) {
         if (!parse_path(url, mark, own, err))
             return false;

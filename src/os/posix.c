@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -30,6 +31,12 @@ void adit_process_abandon(int status)
 bool adit_process_has_own_window(void)
 {
     return false;
+}
+
+size_t adit_descriptor_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (size_t)limit.rlim_cur : SIZE_MAX;
 }
 
 bool adit_stream_is_ready(int fd, int milliseconds)

@@ -21,6 +21,9 @@ bool adit_process_has_own_window(void);
  * up. For the main thread. */
 void adit_process_stay_awake(void);
 
+/* How many files and sockets this process may have open. */
+size_t adit_descriptor_limit(void);
+
 /* Whether a write to `fd` would begin, or fail, within that time; a negative one is for ever. */
 bool adit_stream_is_ready(int fd, int milliseconds);
 

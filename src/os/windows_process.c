@@ -99,6 +99,11 @@ void adit_process_abandon(int status)
     _exit(status);
 }
 
+size_t adit_descriptor_limit(void)
+{
+    return SIZE_MAX;
+}
+
 bool adit_process_has_own_window(void)
 {
     return modes_before[STDIN_FILENO] && GetConsoleProcessList((DWORD[2]){0}, 2) == 1;

@@ -144,6 +144,30 @@ static bool choose(failover *f)
     return f->active != before;
 }
 
+/* Offers the blocks that wait for a lost node to the other nodes. Returns whether any waited. */
+static bool pass_blocks_on(failover *f, member *m)
+{
+    const adit_source_status status = account_of(m);
+    if (status.blocks_waiting == 0 || status.connected || !m->source->ops->pass_blocks)
+        return false;
+    for (member *other = f->members; other < f->members + f->count; other++) {
+        if (other == m || !other->source || other->source->ops != m->source->ops)
+            continue;
+        const size_t passed = m->source->ops->pass_blocks(m->source, other->source);
+        m->pending -= passed;
+        other->pending += passed;
+    }
+    return true;
+}
+
+static bool pass_all_blocks_on(failover *f)
+{
+    bool stranded = false;
+    for (size_t i = 0; i < f->count; i++)
+        stranded |= pass_blocks_on(f, &f->members[i]);
+    return stranded;
+}
+
 /* Work changes hands at once. Opening and closing wait for the review, outside any report. */
 static void on_job(void *context, const adit_job *job)
 {
@@ -160,6 +184,8 @@ static void on_job(void *context, const adit_job *job)
     }
     set_job(m, m->gave_up ? NULL : job);
     look(m, 0, false);
+    if (job)
+        pass_all_blocks_on(f); /* ahead of any that this job gives */
     observe(m, adit_now());
     if (choose(f) || f->active == index_of(m))
         publish(f);
@@ -274,22 +300,6 @@ static void judge_members(failover *f, double now)
     }
 }
 
-/* Offers the blocks that wait for a lost node to the other nodes. Returns whether any waited. */
-static bool pass_blocks_on(failover *f, member *m)
-{
-    const adit_source_status status = account_of(m);
-    if (status.blocks_waiting == 0 || status.connected || !m->source->ops->pass_blocks)
-        return false;
-    for (member *other = f->members; other < f->members + f->count; other++) {
-        if (other == m || !other->source || other->source->ops != m->source->ops)
-            continue;
-        const size_t passed = m->source->ops->pass_blocks(m->source, other->source);
-        m->pending -= passed;
-        other->pending += passed;
-    }
-    return true;
-}
-
 static void on_review(evutil_socket_t fd, short what, void *context)
 {
     (void)fd, (void)what;
@@ -298,9 +308,7 @@ static void on_review(evutil_socket_t fd, short what, void *context)
     judge_members(f, now);
     if (choose(f))
         publish(f);
-    bool stranded = false;
-    for (size_t i = 0; i < f->count; i++)
-        stranded |= pass_blocks_on(f, &f->members[i]);
+    const bool stranded = pass_all_blocks_on(f);
     const size_t wanted = adit_failover_wanted(f->standings, f->count, now);
     for (size_t i = 0; i < f->count; i++) {
         member *m = &f->members[i];

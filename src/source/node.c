@@ -13,6 +13,7 @@
 
 enum {
     TICK_MICROSECONDS = 50000,
+    SAME_CHAIN = 100,   /* blocks */
     LOSSES_TO_FAIL = 3, /* blocks in a row, rejected or unanswered */
 
     /* In seconds. */
@@ -184,6 +185,14 @@ static bool can_pass_oldest(const adit_node *from, const adit_node *to)
            to->can_take && to->can_take(to, &from->wins[0].solution);
 }
 
+/* A node that is far ahead is on another network. */
+static bool is_overtaken(const adit_node *from, const adit_node *to)
+{
+    const uint64_t height = from->wins[0].solution.job->height;
+    return !from->sending && to->job && to->job->height > height &&
+           to->job->height - height < SAME_CHAIN;
+}
+
 size_t adit_node_pass_blocks(adit_source *source, adit_source *other)
 {
     adit_node *from = (adit_node *)source, *to = (adit_node *)other;
@@ -195,6 +204,8 @@ size_t adit_node_pass_blocks(adit_source *source, adit_source *other)
     if (passed > 0)
         adit_node_say(from, ADIT_LOG_INFO, "the block that waited for it goes to %s",
                       to->endpoint.url.name);
+    while (from->win_count > 0 && is_overtaken(from, to))
+        abandon_win(from, "another node has moved on to a later block");
     return passed;
 }
 

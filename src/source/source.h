@@ -116,7 +116,8 @@ typedef struct adit_source_ops {
     void (*ease)(adit_source *source, double seconds);
 
     /* Optional. Moves to `other`, a source of the same kind, the blocks that this one cannot
-     * deliver and that one can. Returns how many: their verdicts now come from `other`. */
+     * deliver and that one can. Returns how many: their verdicts now come from `other`. Those whose
+     * height `other` has passed get theirs here. */
     size_t (*pass_blocks)(adit_source *source, adit_source *other);
 } adit_source_ops;
 

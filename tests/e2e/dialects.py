@@ -54,6 +54,9 @@ class Dialect:
     answers_unknown: bool = True
     changes_prefix: bool = False  # knows mining.extranonce.subscribe
     closes_on_bad_login: bool = False
+    network_whole: Optional[int] = None  # what the network's difficulty divides, if not the order
+    brief: bool = False  # mining.set_target, jobs of four parameters and shares of three
+    prefix_seconds: Optional[float] = None  # a new prefix comes so often, and for each duplicate
 
 
 MININGCORE = Dialect(
@@ -64,7 +67,7 @@ REFERENCE = Dialect(
     sends_network_target=True, job_before_login=True, answers_unknown=False)
 LITHOS = Dialect(
     None, 4, "job-{}", "04", error_text, announces="one", job_before_login=True,
-    accepts_stale=True)
+    accepts_stale=True, prefix_seconds=30)
 ERGO_SOLO = Dialect(
     ["mining.notify", "1", "EthereumStratum/1.0.0"], 0, "{}", "", error_pair,
     write_target=hex_if_ambiguous, null_error=False)
@@ -75,8 +78,10 @@ DIALECTS = {
     "miningcore-nicehash": replace(MININGCORE, announces="hashes"),
     "reference": REFERENCE,
     "reference-multiplied": replace(REFERENCE, sends_network_target=False, version=4),
+    "moneroocean": replace(REFERENCE, network_whole=2**256 - 1),
+    "set-target": Dialect(SUBSCRIPTIONS, 4, "{:x}", None, error_triple, brief=True),
     "lithos": LITHOS,
-    "stratum4ergo": replace(LITHOS, write_target=int, answers_shares=False),
+    "stratum4ergo": replace(LITHOS, write_target=int, answers_shares=False, prefix_seconds=None),
     "ergo-solo": ERGO_SOLO,
     "nicehash": NICEHASH,
 }

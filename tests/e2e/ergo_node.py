@@ -142,6 +142,16 @@ class ErgoNode(HttpNode):
         if not self.server:
             self.start()
 
+    def hold_wins(self):
+        """Until always[CANDIDATE] is deleted, a miner gets its work and can post no win: it asks
+        for the candidate on a new connection first, and a connection's first request fails."""
+        def answer(handler):
+            with self.lock:
+                candidate = self.get_candidate()
+            handler.send(*(candidate if handler.served > 1
+                           else error("Candidate generation failed")))
+        self.always[CANDIDATE] = answer
+
     def orphan(self, height):
         """A rival takes that height in the best chain."""
         with self.lock:
@@ -272,6 +282,26 @@ class ErgoNode(HttpNode):
         self.crashes += 1
         self.forget_candidates()
         return self.time_out("AutolykosSolution")
+
+
+class StratumProxy(ErgoNode):
+    """ErgoStratumProxy, which serves a pool's job as a candidate. `blocks` holds the shares."""
+
+    prefix = "9c41"
+
+    def answer(self, route, handler):
+        height, msg, target = self.candidates[-1]
+        if route == CANDIDATE:
+            return 200, json.dumps({"msg": msg.hex(), "b": target, "extraNonce1": self.prefix,
+                                    "extraNonce2Size": 8 - len(self.prefix) // 2,
+                                    "height": height})
+        if route != SOLUTION:
+            return 200, '{"status": "fail"}'
+        nonce = json.loads(handler.body)["n"]
+        if autolykos.hit(height, msg, bytes.fromhex(nonce)) >= target:
+            self.mistakes.append(f"nonce {nonce} is no share")
+        self.blocks.append(Block(height, msg, nonce))
+        return 200, '{"status":"OK"}'
 
 
 def main():

@@ -1,18 +1,23 @@
-"""A pool that misbehaves on request, in every way that FAULTS lists."""
+"""A pool and a node that misbehave on request, in every way that the three lists here hold."""
 
 import random
+import time
 from collections import Counter
 
 from dialects import DIALECTS
+from ergo_node import ErgoNode
+from http_node import hang_up, silence
 from pool import Pool, encode
 
 HOSTILE = "\x1b[2J\x1b]0;owned\x07 <script>'\"`id` $(id) %n%s\r\nforged line"
-FAULTS = []
+FAULTS, OUTAGES, NODE_FAULTS = [], [], []
 
 
-def fault(method):
-    FAULTS.append(method)
-    return method
+def listed_in(kinds):
+    return lambda method: kinds.append(method) or method
+
+
+fault, outage, node_fault = map(listed_in, (FAULTS, OUTAGES, NODE_FAULTS))
 
 
 def notification(method, *params):
@@ -27,10 +32,18 @@ class FaultyPool(Pool):
         self.dialect_dice = random.Random(seed)  # apart, since timing decides the connections
         self.to_swallow = self.to_reject = 0
         self.answers = Counter()  # what the miner was told, whatever the share deserved
+        self.stuck = False  # on one job, whose shares pay nothing
+        self.paid_at = time.monotonic()
         super().__init__(seed=seed, **options)
+        self._loop.call_soon_threadsafe(self.beat)
+
+    def beat(self):
+        self._dispatch(self.repeat_job if self.stuck else self.new_job)
+        self._loop.call_later(0.5 if self.stuck else 2, self.beat)
 
     def connected(self, connection):
-        self.dialect = self.dialect_dice.choice(list(DIALECTS.values()))
+        self.dialect = self.dialect_dice.choice(
+            [dialect for dialect in DIALECTS.values() if dialect.answers_shares])
         self.prefix_bytes = self.dialect.prefix_bytes
         super().connected(connection)
 
@@ -46,7 +59,9 @@ class FaultyPool(Pool):
             super().on_submit(client, request)
 
     def reply(self, client, request, result=True):
-        self.answers["yes"] += request["method"] == "mining.submit"
+        if request["method"] == "mining.submit":
+            self.answers["yes"] += 1
+            self.paid_at = self.paid_at if self.stuck else time.monotonic()
         super().reply(client, request, result)
 
     def reject(self, client, request, code, text):
@@ -156,3 +171,75 @@ class FaultyPool(Pool):
     @fault
     def reject_shares(self, _client):
         self.to_reject += self.dice.randint(1, 3)
+
+    # Each of these lasts until its generator is resumed, and leaves the pool alive but worthless.
+
+    def answering(self, handler):
+        self.handlers["mining.submit"] = handler
+        yield "shares_lost"
+        self.handlers["mining.submit"] = self.on_submit
+
+    @outage
+    def answer_no_share(self):
+        return self.answering(lambda client, request: (self.judge(client, request), self.new_job()))
+
+    @outage
+    def reject_each_share_after_a_new_job(self):
+        def refuse(client, request):
+            self.judge(client, request)
+            self.new_job()
+            self.reject(client, request, 20, "invalid share")
+        return self.answering(refuse)
+
+    @outage
+    def call_each_share_stale(self):
+        return self.answering(lambda client, request: (
+            self.judge(client, request), self.reject(client, request, 21, "job not found")))
+
+    @outage
+    def hang_up_on_each_share(self):
+        return self.answering(lambda client, _: client.connection.close())
+
+    @outage
+    def repeat_one_job(self):
+        self.stuck = True
+        yield "stale_work"
+        self.stuck = False
+
+    @outage
+    def hopeless_target(self):
+        self.set_difficulty(10**13 + 1)
+        yield "too_hard"
+        self.set_difficulty(100)
+
+
+class FaultyNode(ErgoNode):
+    """Each of NODE_FAULTS keeps the node from a miner until its generator is resumed."""
+
+    def serving(self, fault):
+        self.always[None] = fault
+        yield
+        del self.always[None]
+
+    @node_fault
+    def close_the_port(self):
+        self.stop()
+        yield
+        self.start()
+
+    @node_fault
+    def let_connections_hang(self):
+        with self.not_accepting():
+            yield
+
+    @node_fault
+    def say_nothing(self):
+        return self.serving(silence)
+
+    @node_fault
+    def hang_up_on_requests(self):
+        return self.serving(hang_up)
+
+    @node_fault
+    def hide_behind_a_broken_proxy(self):
+        return self.serving((502, "Bad Gateway"))

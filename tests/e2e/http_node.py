@@ -32,9 +32,11 @@ hang_up = raw(b"")
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    served = 0  # requests on this connection
 
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        self.served += 1
         answer = self.server.node.dispatch(self)
         if callable(answer):
             answer(self)

@@ -72,7 +72,8 @@ def encode(message):
 class Client:
     """One miner's connection, which has write(), pause(), mute() and close()."""
 
-    def __init__(self, connection, prefix):
+    def __init__(self, connection, prefix, brief):
+        self.brief = brief
         self.connection = connection
         self.prefix = prefix
         self.subscribed = False
@@ -212,7 +213,8 @@ class Pool(LineServer):
 
     def notify(self, client, clean=True):
         dialect, job = self.dialect, self.job
-        network_target = autolykos.target(NETWORK_DIFFICULTY)
+        network_target = (dialect.network_whole // NETWORK_DIFFICULTY if dialect.network_whole
+                          else autolykos.target(NETWORK_DIFFICULTY))
         factor = NETWORK_DIFFICULTY // self.difficulty
         target = (network_target * factor if dialect.announces == "factor"
                   else autolykos.target(self.difficulty))
@@ -221,13 +223,32 @@ class Pool(LineServer):
             client.announced = announced
             self.tell(client, "mining.set_difficulty", announced)
         client.terms[job.id].append(Terms(job, client.prefix, target))
+        if dialect.brief:
+            self.tell(client, "mining.set_target", f"{target:064x}")
+            self.tell(client, "mining.notify", job.id, job.msg.hex(), job.height, clean)
+            return
         written = dialect.write_target(network_target if dialect.sends_network_target else target)
         self.tell(client, "mining.notify", job.id, job.height, job.msg.hex(), "", "",
                   dialect.version, written, "", clean)
 
+    def rotate_prefix(self, client):
+        """Gives one client a new prefix, and the same job again."""
+        client.prefix = self._random_bytes(len(client.prefix) // 2).hex()
+        self.tell(client, "mining.set_extranonce", client.prefix, 8 - len(client.prefix) // 2)
+        self.notify(client)
+
+    def rotate_later(self, client, seconds):
+        def rotate():
+            if client.connection.open:
+                self.rotate_prefix(client)
+                self.rotate_later(client, seconds)
+        self._loop.call_later(seconds, self._dispatch, rotate)
+
     def on_subscribe(self, client, request):
         assert isinstance(request["params"][0], str), f"no agent in {request}"
         client.subscribed = True
+        if self.dialect.prefix_seconds:
+            self.rotate_later(client, self.dialect.prefix_seconds)
         self.reply(client, request,
                    [self.dialect.subscription, client.prefix, 8 - len(client.prefix) // 2])
         if self.dialect.job_before_login:
@@ -245,7 +266,9 @@ class Pool(LineServer):
         verdict = self.judge(client, request).verdict
         if not self.dialect.answers_shares:
             return
-        if verdict == "accepted" or (verdict == "stale" and self.dialect.accepts_stale):
+        if verdict == "duplicate" and self.dialect.prefix_seconds:
+            self.rotate_prefix(client)
+        elif verdict == "accepted" or (verdict == "stale" and self.dialect.accepts_stale):
             self.reply(client, request)
         else:
             self.reject(client, request, *REFUSALS[verdict])
@@ -253,10 +276,23 @@ class Pool(LineServer):
     def judge(self, client, request):
         """Records a share and its verdict without answering. Stale shares are rehashed too."""
         now = time.monotonic()
-        verdict, terms = self._examine(client, request["params"])
-        self.shares.append(Share(verdict, request["params"], client, terms, now))
+        params = request["params"]
+        if client.brief:
+            params = self._lengthen(client, params)
+        verdict, terms = self._examine(client, params)
+        self.shares.append(Share(verdict, params, client, terms, now))
         self.verdicts[verdict] += 1
         return self.shares[-1]
+
+    def _lengthen(self, client, params):
+        """A brief share names no prefix, so it gets the newest under which it meets its target."""
+        if [type(param) for param in params] != [str] * 3:
+            return []
+        issued = [terms for terms in client.terms.get(params[1], [])
+                  if len(terms.prefix + params[2]) == 16]
+        met = [terms for terms in issued if terms.target > autolykos.hit(
+            terms.job.height, terms.job.msg, bytes.fromhex(terms.prefix + params[2]))]
+        return [*params, "-", (met or issued or [client])[-1].prefix + params[2]]
 
     def _examine(self, client, params):
         # Real servers read either the suffix or the whole nonce; this one insists on both.
@@ -287,7 +323,8 @@ class Pool(LineServer):
         return "accepted" if fresh else "stale", terms
 
     def connected(self, connection):
-        connection.client = Client(connection, self._random_bytes(self.prefix_bytes).hex())
+        connection.client = Client(connection, self._random_bytes(self.prefix_bytes).hex(),
+                                   self.dialect.brief)
         self.clients.append(connection.client)
 
     def received(self, connection, line):

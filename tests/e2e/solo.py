@@ -3,6 +3,7 @@
 import re
 
 NEVER = 10**18  # a difficulty at which no test wins a block
+KEPT = r"not delivered yet.*only while.*: (curl .*)"
 COUNTERS = ("verified", "accepted", "stale", "rejected", "unanswered", "hardware errors")
 
 

@@ -44,12 +44,17 @@ class ToyMiner:
 
     def find(self, meets=True, factor=1):
         """The parameters of a share that meets the last job's target, or of one that misses."""
-        job_id, height, msg, _, _, _, target, _, _ = self.heard["mining.notify"]
+        if self.pool.dialect.brief:
+            job_id, msg, height, _ = self.heard["mining.notify"]
+            target = "0x" + self.heard["mining.set_target"][0]
+        else:
+            job_id, height, msg, _, _, _, target, _, _ = self.heard["mining.notify"]
         for counter in itertools.count():
             suffix = f"{counter:016x}"[len(self.prefix):]
             hit = autolykos.hit(height, bytes.fromhex(msg), bytes.fromhex(self.prefix + suffix))
             if (hit < int(str(target), 0) * factor) == meets:
-                return ["rig", job_id, suffix, "undefined", self.prefix + suffix]
+                share = ["rig", job_id, suffix, "undefined", self.prefix + suffix]
+                return share[:3] if self.pool.dialect.brief else share
 
     def verdict(self, params):
         before = len(self.pool.shares)
@@ -60,11 +65,21 @@ class ToyMiner:
 @pytest.mark.parametrize("name", DIALECTS)
 def test_each_dialect_judges_by_the_target_that_it_sent(make_pool, name):
     miner = ToyMiner(make_pool(name, difficulty=4))
-    factor = miner.heard["mining.set_difficulty"][0] if name == "reference" else 1
+    factor = miner.heard["mining.set_difficulty"][0] if DIALECTS[name].sends_network_target else 1
     share = miner.find(factor=factor)
     assert miner.verdict(share) == "accepted"
     assert miner.verdict(share) == "duplicate"
     assert miner.verdict(miner.find(meets=False, factor=factor)) == "above target"
+
+
+def test_lithos_answers_a_duplicate_with_a_new_prefix_and_the_same_job(make_pool):
+    miner = ToyMiner(make_pool("lithos", difficulty=4))
+    share = miner.find()
+    assert miner.call("mining.submit", *share)["result"]
+    miner.send("mining.submit", *share)
+    prefix, job = miner.read(), miner.read()
+    assert prefix["method"] == "mining.set_extranonce" and prefix["params"][0] != miner.prefix
+    assert job["params"][0] == share[1]
 
 
 @pytest.mark.parametrize("position, spoil, verdict", [

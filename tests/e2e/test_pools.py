@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from dialects import DIALECTS, MININGCORE, REFERENCE
+from dialects import DIALECTS, LITHOS, MININGCORE, REFERENCE
 from pool import WALLET
 from pool_miner import LOGIN, finish, mine
 
@@ -43,6 +43,19 @@ def test_follows_prefix_changes(adit, make_pool):
     wait_share_for(pool, pool.new_job(), "00000000ff")
     finish(miner)
     assert not pool.invalid
+
+
+def test_follows_a_prefix_that_changes_on_a_timer(adit, make_pool):
+    pool = make_pool(replace(LITHOS, prefix_seconds=0.3), difficulty=50)
+    miner = mine(adit, pool.url)
+    pool.wait(lambda: len({share.terms.prefix for share in pool.accepted}) >= 3, "three prefixes")
+    assert finish(miner)["rejected"] == 0 and not pool.invalid and len(pool.clients) == 1
+
+
+@pytest.mark.parametrize("ending", ["#xnsub", "/#XNSUB"])
+def test_takes_a_url_as_other_miners_write_it(adit, pool, ending):
+    mine(adit, pool.url + ending)
+    assert pool.wait_login().login == LOGIN
 
 
 def test_leaves_out_the_extranonce_subscription_when_told_to(adit, pool):

@@ -16,13 +16,13 @@ import urllib.parse
 import pytest
 
 from driver import TIMEOUT, http_get, need_program, wait_until
-from ergo_node import CANDIDATE, HEADER, IDS, INFO, INVALID, SOLUTION, ErgoNode, address, error
+from ergo_node import (CANDIDATE, HEADER, IDS, INFO, INVALID, SOLUTION, ErgoNode, StratumProxy,
+                       address, error)
 from http_node import hang_up, silence
 from monitor import Api
-from solo import NEVER, finish, start_ergo
+from solo import KEPT, NEVER, finish, start_ergo
 
 FOUND = r"BLOCK FOUND at height (\d+)(, reward [\d.]+ ERG)?, id (\w{64})"
-KEPT = r"not delivered yet.*only while.*: (curl .*)"
 
 
 @pytest.fixture
@@ -65,10 +65,9 @@ def last_win(node):
 
 
 def hold_a_win(node, adit, *options, url=None):
-    """Returns a miner that has a win for the node's candidate, and can get no other candidate."""
+    """Returns a miner that has a win for the node's candidate, and cannot post it."""
     last_win(node)
-    node.once[CANDIDATE].append(node.get_candidate())
-    node.always[CANDIDATE] = error("Candidate generation failed")
+    node.hold_wins()
     miner = start_ergo(adit, node, *options, url=url)
     miner.command = miner.wait_for(KEPT)[1]
     return miner
@@ -256,6 +255,37 @@ def test_a_win_is_kept_while_new_connections_hang(node, adit):
     miner.wait_for(FOUND)
     assert node.blocks[0].nonce in re.search(KEPT, miner.output)[1]
     assert finish(miner, node)["unanswered"] == 0
+
+
+@pytest.mark.parametrize("same_node", [True, False])
+def test_a_win_goes_by_another_route_to_a_node_that_has_its_candidate(node, adit, same_node):
+    with ErgoNode(seed=2, difficulty=NEVER) as other:
+        other.always[None] = hang_up
+        miner = hold_a_win(node, adit, "--pool-timeout", 1, "-o", other.url, "--pool-timeout", 60)
+        node.stop()
+        if same_node:
+            other.candidates = node.candidates
+        del other.always[None]
+        if not same_node:
+            miner.wait_for("switching to")
+            other.wait_requests(CANDIDATE, 5)
+            del node.always[CANDIDATE]
+            node.start()
+        miner.wait_for(FOUND)
+        (other if same_node else node).wait_requests(CANDIDATE, 4)
+        finish(miner, other)
+        assert "waiting for the node" not in miner.output  # nor do later wins at its height wait
+        assert (other if same_node else node).blocks[0].nonce in miner.command
+
+
+def test_a_stratum_proxy_gets_shares_within_its_prefix(adit):
+    with StratumProxy(difficulty=50) as proxy:
+        miner = start_ergo(adit, proxy)
+        assert {share.nonce[:4] for share in proxy.wait_blocks(3)} == {"9c41"}
+        proxy.prefix = "0007"
+        wait_until(lambda: proxy.blocks[-1].nonce.startswith("0007"), "the new prefix")
+        assert finish(miner, proxy)["accepted"] >= 3
+    assert "share accepted" in miner.output and "BLOCK" not in miner.output
 
 
 def test_a_win_is_not_posted_to_a_restarted_node(node, adit):

@@ -5,25 +5,26 @@ import time
 
 import pytest
 
-from driver import wait_until
-from ergo_node import SOLUTION, ErgoNode
-from http_node import hang_up
-from solo import start_ergo
+from ergo_node import CANDIDATE, ErgoNode
+from solo import KEPT, NEVER, start_ergo
 
 WAITING = "waiting for the node: offering"
 
 
 @pytest.fixture
 def node():
-    """It goes away as the first block reaches it."""
     with ErgoNode(difficulty=20) as node:
-        node.once[SOLUTION].append(lambda handler: (node.stop(), hang_up(handler)))
         yield node
 
 
 def start_and_win(adit, node):
+    """The node goes away before the first win can reach it."""
+    node.difficulty = NEVER
+    node.hold_wins()
     miner = start_ergo(adit, node)
-    wait_until(lambda: not node.server, "a win")
+    miner.command = miner.wait_for(KEPT)[1]
+    node.stop()
+    del node.always[CANDIDATE]
     return miner
 
 
@@ -34,7 +35,8 @@ def test_the_block_is_delivered_when_the_node_comes_back(adit, node):
     time.sleep(1)
     node.start()
     assert miner.wait() == 0
-    assert len(node.blocks) == 1
+    block, = node.blocks
+    assert block.nonce in miner.command and node.posted == [block.nonce]
     assert "accepted 1," in miner.lines[-1] and "blocks found 1," in miner.lines[-1]
 
 

@@ -1,5 +1,6 @@
 #include "source/stratum/message.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 
 enum {
     SHORTEST_SECRET = 4, /* the customary password, "x", is none */
+    TELLING_START = 8,   /* of a login */
     CODE_STALE = 21,
     CODE_LOW_DIFFICULTY = 23
 };
@@ -59,18 +61,54 @@ static bool read_id(char id[ADIT_STRATUM_ID_SIZE], const json_t *value)
     return fits;
 }
 
-static void read_text(char text[ADIT_STRATUM_TEXT_SIZE], const char *from, const char *password)
+/* How much of `text` begins as `login` does, in any case, if that is enough to tell whose it is. */
+static size_t login_at(const char *text, const char *login)
 {
-    const size_t secret = password ? strlen(password) : 0;
+    const size_t account = strcspn(login, ".");
+    size_t same = 0;
+    while (login[same] && tolower((unsigned char)text[same]) == tolower((unsigned char)login[same]))
+        same++;
+    const bool telling =
+        same >= TELLING_START || (same >= SHORTEST_SECRET && same >= account) || !login[same];
+    return telling && (same >= SHORTEST_SECRET || !isalnum((unsigned char)text[same])) ? same : 0;
+}
+
+/* The length of the secret that `text` begins with, or 0. A pool may echo a login cut short, or
+ * without its worker's name, or without a prefix like "solo:". */
+static size_t secret_at(const char *text, const adit_endpoint *endpoint)
+{
+    const char *password = endpoint->password ? endpoint->password : "";
+    const char *login = endpoint->login ? endpoint->login : "", *colon = strchr(login, ':');
+    const size_t length = strlen(password);
+    return (size_t)adit_max(
+        length >= SHORTEST_SECRET && strncmp(text, password, length) == 0 ? length : 0,
+        adit_max(login_at(text, login), colon ? login_at(text, colon + 1) : 0));
+}
+
+static void read_text(char text[ADIT_STRATUM_TEXT_SIZE], const char *from,
+                      const adit_endpoint *endpoint)
+{
     char copy[2 * ADIT_STRATUM_TEXT_SIZE];
     size_t used = 0;
     while (from && *from && used + 1 < sizeof copy) {
-        const bool hide = secret >= SHORTEST_SECRET && strncmp(from, password, secret) == 0;
+        const size_t secret = secret_at(from, endpoint);
+        const bool hide = secret >= SHORTEST_SECRET ||
+                          (secret > 0 && (used == 0 || !isalnum((unsigned char)copy[used - 1])));
         copy[used++] = *(hide ? "*" : from);
         from += hide ? secret : 1;
     }
     copy[used] = '\0';
     adit_text_clean(text, ADIT_STRATUM_TEXT_SIZE, copy);
+}
+
+/* Hex digits, with or without "0x" and leading zeros. */
+static bool read_target(adit_u256 *target, const json_t *value)
+{
+    const char *hex = adit_stratum_string(value);
+    char text[2 + 64 + 2];
+    snprintf(text, sizeof text, "0x%s", !hex ? "" : strncmp(hex, "0x", 2) == 0 ? hex + 2 : hex);
+    return strlen(text) <= 2 + 64 && adit_u256_parse(target, text, strlen(text)) &&
+           adit_u256_bits(*target) > 0;
 }
 
 static bool read_prefix(adit_stratum_prefix *prefix, const json_t *digits, const json_t *size)
@@ -121,7 +159,8 @@ static adit_stratum_outcome classify(const char *text, double code)
 }
 
 /* {"code", "message"}, [code, text], [text, code], a bare text or a bare code. */
-static void read_refusal(adit_stratum_message *message, const json_t *error, const char *password)
+static void read_refusal(adit_stratum_message *message, const json_t *error,
+                         const adit_endpoint *endpoint)
 {
     const json_t *const parts[] = {error, json_object_get(error, "code"),
                                    json_object_get(error, "message"), json_array_get(error, 0),
@@ -137,15 +176,15 @@ static void read_refusal(adit_stratum_message *message, const json_t *error, con
     }
     message->outcome = classify(text ? text : "", code);
     if (text && *text)
-        read_text(message->text, text, password);
+        read_text(message->text, text, endpoint);
     else if (isnan(code))
         snprintf(message->text, sizeof message->text, "no reason given");
     else
         snprintf(message->text, sizeof message->text, "error %g", code);
 }
 
-static bool read_reply(adit_stratum_message *message, const json_t *root, const char *password,
-                       adit_error *err)
+static bool read_reply(adit_stratum_message *message, const json_t *root,
+                       const adit_endpoint *endpoint, adit_error *err)
 {
     const json_t *result = json_object_get(root, "result");
     const json_t *error = json_object_get(root, "error");
@@ -159,7 +198,7 @@ static bool read_reply(adit_stratum_message *message, const json_t *root, const 
     if (no_error && json_is_array(result))
         message->outcome = ADIT_STRATUM_REFUSED; /* answers a subscription, and accepts nothing */
     else if (!no_error || !json_is_true(result))
-        read_refusal(message, no_error ? json_object_get(root, "reject-reason") : error, password);
+        read_refusal(message, no_error ? json_object_get(root, "reject-reason") : error, endpoint);
     return true;
 }
 
@@ -192,6 +231,7 @@ static adit_stratum_kind kind_of(const char *method)
     static const char *const methods[] = {
         [ADIT_STRATUM_JOB] = "mining.notify",
         [ADIT_STRATUM_DIFFICULTY] = "mining.set_difficulty",
+        [ADIT_STRATUM_TARGET] = "mining.set_target",
         [ADIT_STRATUM_PREFIX] = "mining.set_extranonce",
         [ADIT_STRATUM_RECONNECT] = "client.reconnect",
         [ADIT_STRATUM_NOTICE] = "client.show_message",
@@ -206,27 +246,30 @@ static adit_stratum_kind kind_of(const char *method)
 }
 
 static bool read_message(adit_stratum_message *message, const json_t *root,
-                         const adit_pool_messages *coin, const char *password, adit_error *err)
+                         const adit_endpoint *endpoint, adit_error *err)
 {
     const char *method = adit_stratum_string(json_object_get(root, "method"));
     if (!method || !*method)
-        return read_reply(message, root, password, err);
+        return read_reply(message, root, endpoint, err);
     const json_t *params = json_object_get(root, "params"), *first = json_array_get(params, 0);
     message->kind = kind_of(method);
     switch (message->kind) {
     case ADIT_STRATUM_JOB:
-        return read_job(&message->job, params, coin, err);
+        return read_job(&message->job, params, endpoint->protocols->pool, err);
     case ADIT_STRATUM_DIFFICULTY:
         message->difficulty = read_number(first);
         return message->difficulty > 0 ||
                adit_fail(err, ADIT_E_PROTOCOL, "its difficulty is not a number above zero");
+    case ADIT_STRATUM_TARGET:
+        return read_target(&message->target, first) ||
+               adit_fail(err, ADIT_E_PROTOCOL, "its target is not 1 to 64 hex digits above zero");
     case ADIT_STRATUM_PREFIX:
         return read_prefix(&message->prefix, first, json_array_get(params, 1)) ||
                adit_fail(err, ADIT_E_PROTOCOL, "its nonce prefix and size do not make 8 bytes");
     case ADIT_STRATUM_RECONNECT:
         return read_reconnect(message, params, err);
     case ADIT_STRATUM_NOTICE:
-        read_text(message->text, json_string_value(first), password);
+        read_text(message->text, json_string_value(first), endpoint);
         return true;
     case ADIT_STRATUM_PING:
     case ADIT_STRATUM_GET_VERSION:
@@ -239,11 +282,11 @@ static bool read_message(adit_stratum_message *message, const json_t *root,
 }
 
 bool adit_stratum_parse(adit_stratum_message *message, const char *line, size_t length,
-                        const adit_pool_messages *coin, const char *password, adit_error *err)
+                        const adit_endpoint *endpoint, adit_error *err)
 {
     *message = (adit_stratum_message){.kind = ADIT_STRATUM_JUNK};
     json_t *root = adit_json_load(line, length, err);
-    const bool usable = root && read_message(message, root, coin, password, err);
+    const bool usable = root && read_message(message, root, endpoint, err);
     json_decref(root);
     return usable;
 }

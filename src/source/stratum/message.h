@@ -17,6 +17,7 @@ typedef enum adit_stratum_kind {
     ADIT_STRATUM_REPLY,
     ADIT_STRATUM_JOB,
     ADIT_STRATUM_DIFFICULTY,
+    ADIT_STRATUM_TARGET,
     ADIT_STRATUM_PREFIX,
     ADIT_STRATUM_RECONNECT,
     ADIT_STRATUM_NOTICE,
@@ -35,7 +36,8 @@ typedef struct adit_stratum_job {
     char id[ADIT_STRATUM_ID_SIZE]; /* as JSON, to be echoed */
     uint32_t height;
     uint8_t header[128]; /* what is hashed, in the coin's own form, and then zeros */
-    adit_u256 target;    /* never zero */
+    adit_u256 target;    /* zero only if `brief` */
+    bool brief;          /* of a short form, which leaves its target to mining.set_target */
     bool clean;          /* earlier jobs are dead */
 } adit_stratum_job;
 
@@ -46,6 +48,7 @@ typedef struct adit_stratum_offer {
     double difficulty;
     uint64_t era;    /* a job of an earlier era is dead */
     bool multiplied; /* the share target is not the one announced */
+    bool solo;       /* it is the network's own */
 } adit_stratum_offer;
 
 struct evbuffer;
@@ -57,7 +60,8 @@ typedef struct adit_pool_messages {
     /* Fills all of a zeroed job but its id, from the parameters of mining.notify. */
     bool (*read_job)(adit_stratum_job *job, const json_t *params, adit_error *err);
 
-    /* A job over all nonces, at the target that a share must meet. Sets `multiplied`. */
+    /* A job over all nonces, at the target that a share must meet. Sets `multiplied` and
+     * `solo`. */
     adit_job *(*make_job)(adit_stratum_offer *offer, adit_difficulty_mode mode, adit_error *err);
 
     /* The parameters of mining.submit that follow the login and the job's id. */
@@ -80,6 +84,7 @@ typedef struct adit_stratum_message {
     adit_stratum_prefix prefix;   /* PREFIX, and a REPLY that holds one */
     adit_stratum_job job;
     double difficulty;             /* finite, and above zero */
+    adit_u256 target;              /* never zero */
     char id[ADIT_STRATUM_ID_SIZE]; /* PING and GET_VERSION: as JSON, to be echoed */
     struct {
         char host[ADIT_HOST_SIZE]; /* not checked; "" for the same */
@@ -89,9 +94,9 @@ typedef struct adit_stratum_message {
 } adit_stratum_message;
 
 /* On failure `kind` still says what the line tried to be, and `err` quotes nothing from it. Pools
- * echo what they refuse, so `password`, which may be NULL, is blanked out of `text`. */
+ * echo what they refuse, so the endpoint's login and password are blanked out of `text`. */
 bool adit_stratum_parse(adit_stratum_message *message, const char *line, size_t length,
-                        const adit_pool_messages *coin, const char *password, adit_error *err);
+                        const adit_endpoint *endpoint, adit_error *err);
 
 /* NULL unless it is a string with no NUL inside. */
 const char *adit_stratum_string(const json_t *value);

@@ -1,5 +1,4 @@
 #include "source/stratum/session.h"
-#include "base/assert.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,6 +6,9 @@
 #include <string.h>
 
 #include <event2/buffer.h>
+
+#include "base/assert.h"
+#include "source/health.h"
 
 typedef adit_stratum_session session;
 typedef adit_stratum_message message;
@@ -43,7 +45,7 @@ static void publish(session *s, double now)
     if (!s->connection.logged_in || !s->work.offered)
         return;
     adit_error why;
-    if (!adit_stratum_work_adopt(&s->work, s->endpoint.protocols->pool, &why)) {
+    if (!adit_stratum_work_adopt(&s->work, s->endpoint.protocols->pool, &s->multiplier, &why)) {
         refuse_job(s, &why, now);
         return;
     }
@@ -95,15 +97,43 @@ static step on_authorized(session *s, const message *reply, double now, adit_err
     return ADIT_STRATUM_GO_ON;
 }
 
-/* The guess that set_difficulty multiplies the target has proved wrong. */
-static void stop_multiplying(session *s, double now)
+/* Returns whether the verdict has changed the job. */
+static bool weigh_multiplier(session *s, adit_stratum_outcome outcome, double now)
 {
-    adit_log_line(s->log, ADIT_LOG_WARNING,
-                  "%s: a share was too easy, so the pool's difficulty no longer multiplies its "
-                  "target; --difficulty-mode ignore or multiply settles this from the start",
-                  s->connection.peer.name);
-    s->work.mode = ADIT_DIFFICULTY_IGNORE;
+    if (!adit_multiplier_weigh(&s->multiplier, outcome))
+        return false;
+    adit_log_line(s->log, ADIT_LOG_WARNING, "%s: %s", s->connection.peer.name,
+                  outcome == ADIT_STRATUM_OK
+                      ? "a share was accepted, so the pool's difficulty multiplies its target again"
+                      : "shares were refused, so the pool's difficulty no longer multiplies its "
+                        "target; --difficulty-mode ignore or multiply settles this from the start");
     publish(s, now);
+    return true;
+}
+
+void adit_stratum_session_ease(session *s, double seconds, double now)
+{
+    const adit_stratum_offer *offer = s->work.job ? s->work.job->origin : NULL;
+    if (!offer || offer->multiplied || offer->difficulty <= 1 ||
+        !adit_multiplier_try(&s->multiplier, now))
+        return;
+    adit_log_line(s->log, ADIT_LOG_WARNING,
+                  "%s: a share would take this rig %s, so trying the target times the pool's "
+                  "difficulty, %.10g",
+                  s->connection.peer.name, adit_span_text(seconds).text, offer->difficulty);
+    publish(s, now);
+}
+
+/* Some pools hold shares to a new prefix at once, and send no job for it. */
+static bool take_prefix_early(session *s, double now)
+{
+    const adit_stratum_offer last = s->work.offer;
+    if (last.prefix.first_nonce == s->work.prefix.first_nonce &&
+        last.prefix.free_bytes == s->work.prefix.free_bytes)
+        return false;
+    adit_stratum_work_offer(&s->work, &last.job);
+    publish(s, now);
+    return true;
 }
 
 /* A refusal counts against the pool only if the share is still good by all that we know. */
@@ -117,14 +147,12 @@ static void learn_from_verdict(session *s, const adit_solution *solution,
         c->refusals = 0;
         c->bad_job = 0;
     } else if (adit_stratum_work_spoiled(&s->work, solution) ||
-               solution->job->difficulty < s->work.job->difficulty) {
+               solution->job->difficulty < s->work.job->difficulty || take_prefix_early(s, now)) {
         return;
-    } else if (outcome == ADIT_STRATUM_TOO_EASY && offer->multiplied &&
-               s->work.mode == ADIT_DIFFICULTY_AUTO && offer->difficulty == s->work.difficulty) {
-        stop_multiplying(s, now);
-    } else {
-        c->refusals++;
     }
+    const bool telling = offer->multiplied && offer->difficulty == s->work.difficulty;
+    if (!(telling && weigh_multiplier(s, outcome, now)) && outcome != ADIT_STRATUM_OK)
+        c->refusals++;
 }
 
 static step on_verdict(session *s, const message *reply, double now, adit_error *err)
@@ -206,6 +234,9 @@ static step on_message(session *s, const message *m, double now, adit_error *err
     case ADIT_STRATUM_DIFFICULTY:
         s->work.difficulty = m->difficulty;
         break;
+    case ADIT_STRATUM_TARGET:
+        s->work.target = m->target;
+        break;
     case ADIT_STRATUM_PREFIX:
         s->work.prefix = m->prefix;
         break;
@@ -251,12 +282,12 @@ static step on_line(session *s, const char *line, size_t length, double now, adi
         return ADIT_STRATUM_BROKEN;
     }
     message m;
-    if (!adit_stratum_parse(&m, line, length, s->endpoint.protocols->pool, s->endpoint.password,
-                            err))
+    if (!adit_stratum_parse(&m, line, length, &s->endpoint, err))
         return on_bad_line(s, m.kind, now, err);
     s->connection.junk = 0;
     if (m.kind == ADIT_STRATUM_JOB || m.kind == ADIT_STRATUM_DIFFICULTY ||
-        m.kind == ADIT_STRATUM_PREFIX) /* the others could echo the password */
+        m.kind == ADIT_STRATUM_TARGET ||
+        m.kind == ADIT_STRATUM_PREFIX) /* the others could echo a secret */
         adit_log_line(s->log, ADIT_LOG_DEBUG, "%s: < %s", s->connection.peer.name, line);
     return on_message(s, &m, now, err);
 }
@@ -381,7 +412,7 @@ void adit_stratum_session_end(session *s, bool hung_up, double now)
                       ended.peer.name);
     const bool had_work = s->work.job != NULL;
     s->connection = (struct adit_stratum_connection){0};
-    adit_stratum_work_reset(&s->work, s->endpoint.difficulty_mode);
+    adit_stratum_work_reset(&s->work);
     if (had_work)
         s->listener.job(s->listener.context, NULL);
     give_up_before(s, INFINITY, "the connection was lost");
@@ -394,7 +425,8 @@ bool adit_stratum_session_init(session *s, const adit_source_host *host,
     s->log = host->log;
     s->listener = host->listener;
     s->pending.oldest = s->pending.next = ADIT_STRATUM_FIRST_SHARE;
-    adit_stratum_work_reset(&s->work, endpoint->difficulty_mode);
+    s->multiplier.asked = endpoint->difficulty_mode;
+    adit_stratum_work_reset(&s->work);
     s->login = adit_stratum_quote(endpoint->login);
     s->password =
         adit_stratum_quote(endpoint->password && *endpoint->password ? endpoint->password : "x");
@@ -404,7 +436,7 @@ bool adit_stratum_session_init(session *s, const adit_source_host *host,
 
 void adit_stratum_session_free(session *s)
 {
-    adit_stratum_work_reset(&s->work, s->endpoint.difficulty_mode);
+    adit_stratum_work_reset(&s->work);
     give_up_before(s, INFINITY, "adit has left the pool");
     free(s->login);
     free(s->password);

@@ -33,6 +33,7 @@ typedef struct adit_stratum_session {
     /* What outlasts a connection. */
     char home[ADIT_HOST_SIZE]; /* the first connection's host, which no redirect can have chosen */
     adit_stratum_work work;
+    adit_multiplier multiplier;
     adit_stratum_pending pending;
     double latency;
     bool answers_shares; /* some solo bridges never do */
@@ -81,6 +82,10 @@ adit_stratum_step adit_stratum_session_tick(adit_stratum_session *session, doubl
 /* May be called between connections, and from inside the listener. */
 void adit_stratum_session_submit(adit_stratum_session *session, const adit_solution *solution,
                                  double now);
+
+/* A share would take `seconds`: multiplies the target by the pool's difficulty, if that may help.
+ */
+void adit_stratum_session_ease(adit_stratum_session *session, double seconds, double now);
 
 /* The connection is gone: withdraws the work, and gives up on the shares that wait. */
 void adit_stratum_session_end(adit_stratum_session *session, bool hung_up, double now);

@@ -12,6 +12,7 @@
 #include "net/stream.h"
 #include "os/clock.h"
 #include "os/random.h"
+#include "source/health.h"
 #include "source/stratum/session.h"
 
 enum {
@@ -36,6 +37,7 @@ typedef struct pool {
     adit_stream *stream;
     bool connected;
     size_t read_this_tick;
+    double clock_read, stood_still;
 
     unsigned failures; /* in a row */
     bool lost;         /* and no job since */
@@ -50,6 +52,17 @@ typedef struct pool {
 
     adit_stratum_session session;
 } pool;
+
+/* The time, less any in which the process stood still, under Ctrl+Z say, and could read nothing.
+ * That shows as a gap in the ticks. */
+static double clock_of(pool *p)
+{
+    const double now = adit_now();
+    if (p->connected)
+        p->stood_still += fmax(now - p->clock_read - 2 * tick_period, 0);
+    p->clock_read = now;
+    return now - p->stood_still;
+}
 
 double adit_stratum_back_off(unsigned failures, uint64_t chance)
 {
@@ -97,7 +110,7 @@ static double next_wait(pool *p, adit_stratum_step step, double now)
 /* Every connection and every failed attempt ends here. */
 static void reconnect(pool *p, const adit_url *to, double wait, bool hung_up)
 {
-    const double now = adit_now();
+    const double now = clock_of(p);
     p->peer = *to;
     p->renew_at = 0;
     if (p->idle_since == 0)
@@ -111,7 +124,7 @@ static void reconnect(pool *p, const adit_url *to, double wait, bool hung_up)
 
 static void drop(pool *p, adit_stratum_step step, const adit_error *why, bool hung_up)
 {
-    const double now = adit_now(), wait = next_wait(p, step, now);
+    const double now = clock_of(p), wait = next_wait(p, step, now);
     const bool asked = step == ADIT_STRATUM_MOVE;
     p->lost |= !asked || p->failures > 3;
     p->renewing = false;
@@ -149,7 +162,7 @@ static void on_input(void *context, struct evbuffer *input)
     if (p->read_this_tick >= MAX_READ_A_TICK)
         adit_stream_pause(p->stream, true);
     adit_error why;
-    const adit_stratum_step step = adit_stratum_session_read(&p->session, input, adit_now(), &why);
+    const adit_stratum_step step = adit_stratum_session_read(&p->session, input, clock_of(p), &why);
     if (step != ADIT_STRATUM_GO_ON)
         drop(p, step, &why, false);
 }
@@ -169,7 +182,7 @@ static void on_delayed(void *context, const adit_error *why)
 {
     pool *p = context;
     p->lost = true;
-    if (is_news(p, why, adit_now()))
+    if (is_news(p, why, clock_of(p)))
         adit_log_line(p->host.log, ADIT_LOG_WARNING, "%s: %s; still waiting", p->peer.name,
                       why->message);
 }
@@ -184,9 +197,10 @@ static void begin_tick(pool *p)
 static void on_connected(void *context)
 {
     pool *p = context;
+    const double now = clock_of(p);
     p->connected = true;
     p->connections++;
-    adit_stratum_session_begin(&p->session, &p->peer, adit_stream_output(p->stream), adit_now());
+    adit_stratum_session_begin(&p->session, &p->peer, adit_stream_output(p->stream), now);
     begin_tick(p);
 }
 
@@ -221,7 +235,7 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
         connect_pool(p);
         return;
     }
-    const double now = adit_now();
+    const double now = clock_of(p);
     adit_error why;
     const adit_stratum_step step = adit_stratum_session_tick(&p->session, now, &why);
     if (step != ADIT_STRATUM_GO_ON) {
@@ -241,7 +255,7 @@ static void exhausted(adit_source *source, const adit_job *job)
     pool *p = (pool *)source;
     if (!adit_stratum_same_search(job, p->session.work.job) || p->renew_at > 0)
         return;
-    const double now = adit_now();
+    const double now = clock_of(p);
     if (p->idle_since == 0)
         p->idle_since = now;
     adit_job_hold(job);
@@ -257,7 +271,13 @@ static void exhausted(adit_source *source, const adit_job *job)
 
 static void submit(adit_source *source, const adit_solution *solution)
 {
-    adit_stratum_session_submit(&((pool *)source)->session, solution, adit_now());
+    adit_stratum_session_submit(&((pool *)source)->session, solution, clock_of((pool *)source));
+}
+
+static void ease(adit_source *source, double seconds)
+{
+    pool *p = (pool *)source;
+    adit_stratum_session_ease(&p->session, seconds, clock_of(p));
 }
 
 static const char *state(const pool *p)
@@ -273,15 +293,19 @@ static size_t status(const adit_source *source, adit_source_status *statuses, si
 {
     (void)room;
     const pool *p = (const pool *)source;
+    const adit_job *job = p->session.work.job;
+    const double idle = adit_stall_limit(idle_limit, p->session.endpoint.timeout);
     *statuses = (adit_source_status){
         .tls = p->home.tls,
         .connected = p->session.connection.logged_in,
-        .active = p->session.work.job != NULL,
-        .failing = p->lost || (p->idle_since > 0 && adit_now() - p->idle_since >= idle_limit),
+        .active = job != NULL,
+        .solo = job && ((const adit_stratum_offer *)job->origin)->solo,
+        .failing =
+            p->lost || (p->idle_since > 0 && adit_now() - p->stood_still - p->idle_since >= idle),
         .latency = p->session.latency,
         .last_job_ms = p->last_job_ms,
         .jobs = p->jobs,
-        .work = p->session.work.job ? p->session.work.job->space : 0,
+        .work = job ? job->space : 0,
         .reconnects = p->connections > 0 ? p->connections - 1 : 0,
     };
     snprintf(statuses->name, sizeof statuses->name, "%s", p->home.name);
@@ -317,8 +341,11 @@ static bool set_up(pool *p, const adit_endpoint *endpoint, adit_error *err)
 adit_source *adit_stratum_open(const adit_source_host *host, const adit_endpoint *endpoint,
                                adit_error *err)
 {
-    static const adit_source_ops ops = {
-        .submit = submit, .exhausted = exhausted, .status = status, .close = close_pool};
+    static const adit_source_ops ops = {.submit = submit,
+                                        .exhausted = exhausted,
+                                        .status = status,
+                                        .close = close_pool,
+                                        .ease = ease};
     pool *p = adit_alloc(sizeof *p, err);
     if (!p)
         return NULL;
@@ -329,7 +356,7 @@ adit_source *adit_stratum_open(const adit_source_host *host, const adit_endpoint
         return NULL;
     }
     p->peer = p->home;
-    p->idle_since = adit_now();
+    p->idle_since = clock_of(p);
     set_timer(p, 0);
     return &p->source;
 }

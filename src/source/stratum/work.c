@@ -6,10 +6,10 @@
 
 #include "base/text.h"
 
-void adit_stratum_work_reset(adit_stratum_work *work, adit_difficulty_mode mode)
+void adit_stratum_work_reset(adit_stratum_work *work)
 {
     adit_job_release(work->job);
-    *work = (adit_stratum_work){.mode = mode, .difficulty = 1, .offer.era = work->offer.era + 1};
+    *work = (adit_stratum_work){.difficulty = 1, .offer.era = work->offer.era + 1};
 }
 
 void adit_stratum_work_offer(adit_stratum_work *work, const adit_stratum_job *job)
@@ -23,8 +23,14 @@ void adit_stratum_work_offer(adit_stratum_work *work, const adit_stratum_job *jo
                            work->prefix.first_nonce == last->prefix.first_nonce &&
                            work->prefix.free_bytes == last->prefix.free_bytes;
     const bool new_era = same_id ? !same_work : job->clean;
-    work->offer =
-        (adit_stratum_offer){*job, work->prefix, work->difficulty, last->era + new_era, false};
+    work->offer = (adit_stratum_offer){.job = *job,
+                                       .prefix = work->prefix,
+                                       .difficulty = work->difficulty,
+                                       .era = last->era + new_era};
+    if (adit_u256_bits(work->target) > 0) {
+        work->offer.job.target = work->target;
+        work->offer.difficulty = 1;
+    }
     work->offered = true;
 }
 
@@ -36,13 +42,26 @@ static void name_job(adit_job *job, const char *id)
     adit_text_clean(job->name, sizeof job->name, bare);
 }
 
+/* A guess is no reason for a target that is out of range, or that nearly every hash meets. */
+static adit_job *make_job(adit_stratum_offer *offer, const adit_pool_messages *coin,
+                          const adit_multiplier *multiplier, adit_error *err)
+{
+    adit_job *job = coin->make_job(offer, adit_multiplier_mode(multiplier), err);
+    if (multiplier->asked != ADIT_DIFFICULTY_AUTO || (job && job->difficulty >= 2))
+        return job;
+    adit_job_release(job);
+    return coin->make_job(offer, ADIT_DIFFICULTY_IGNORE, err);
+}
+
 bool adit_stratum_work_adopt(adit_stratum_work *work, const adit_pool_messages *coin,
-                             adit_error *err)
+                             const adit_multiplier *multiplier, adit_error *err)
 {
     adit_stratum_offer *offer = &work->offer;
     if (!offer->prefix.free_bytes)
         offer->prefix = work->prefix;
-    adit_job *job = coin->make_job(offer, work->mode, err);
+    if (adit_u256_bits(offer->job.target) == 0)
+        return adit_fail(err, ADIT_E_PROTOCOL, "it has no target, and no mining.set_target came");
+    adit_job *job = make_job(offer, coin, multiplier, err);
     if (!job || !(job->origin = adit_alloc(sizeof *offer, err))) {
         adit_job_release(job);
         return false;

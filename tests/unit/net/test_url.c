@@ -76,6 +76,7 @@ static void names_each_mistake_and_repeats_no_secret(void **state)
         {"[host]:3333", "brackets must hold"},
         {"[::1]3333", "brackets must hold"},
         {"stratum+tcp://me:s3cr3t@h:1", "login with -u"},
+        {"stratum+tcp://h:1#s3cr3t", "may end in #xnsub"},
         {"stratum+tcp://h:1/s3cr3t", "ends at its port"},
         {"http://me:s3cr3t/x@h", "%2F"},
         {"http://me:s3cr3t%0a@h", "no control characters"},

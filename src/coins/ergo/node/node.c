@@ -18,7 +18,8 @@ static bool is_job_for(const adit_job *job, const adit_ergo_candidate *candidate
 {
     const adit_autolykos_work *work = job ? job->work : NULL;
     return work && memcmp(work->msg, candidate->msg, sizeof work->msg) == 0 &&
-           work->height == candidate->height &&
+           work->height == candidate->height && job->first_nonce == candidate->first_nonce &&
+           job->last_nonce == candidate->last_nonce &&
            adit_u256_compare(work->target, candidate->target) == 0;
 }
 
@@ -29,7 +30,13 @@ static bool adopt(adit_ergo_node *node, const adit_ergo_candidate *candidate, ad
     if (!job)
         return false;
     adit_hex_encode(job->name, candidate->msg, 4);
-    const bool follows = !node->interrupted && node->candidate.height == candidate->height;
+    job->first_nonce = candidate->first_nonce;
+    job->last_nonce = candidate->last_nonce;
+    node->base.totals.solo = !candidate->is_a_pools;
+    if (node->candidate.height != candidate->height)
+        node->climbed = adit_now();
+    const bool follows =
+        !node->interrupted && !candidate->is_a_pools && node->candidate.height == candidate->height;
     adit_job_release(node->previous);
     node->previous = follows ? adit_job_hold(node->current) : NULL;
     adit_job_release(node->current);
@@ -191,12 +198,15 @@ static void close_node(adit_source *source)
 adit_source *adit_ergo_node_open(const adit_source_host *host, const adit_endpoint *endpoint,
                                  adit_error *err)
 {
-    static const adit_source_ops ops = {
-        .submit = adit_node_submit, .status = status, .close = close_node};
+    static const adit_source_ops ops = {.submit = adit_node_submit,
+                                        .status = status,
+                                        .close = close_node,
+                                        .pass_blocks = adit_node_pass_blocks};
     adit_ergo_node *node = adit_alloc(sizeof *node, err);
     if (!node)
         return NULL;
     node->base.found.unit = "ERG";
+    node->base.can_take = adit_ergo_can_take;
     node->has_owner = endpoint->login && adit_ergo_payee_read(&node->owner, endpoint->login);
     node->bound = node->has_owner && !endpoint->login_is_a_pools;
     if (adit_node_start(&node->base, &ops, step, host, endpoint, err) &&

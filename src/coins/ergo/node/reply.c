@@ -96,7 +96,8 @@ adit_ergo_symptom adit_ergo_symptom_of(const adit_http_reply *reply)
     adit_error ignored;
     json_t *json = adit_json_load(reply->body, reply->length, &ignored);
     const known_error *known = recognise(string_member(json, "detail"));
-    const bool old = !is_absent(json, "msg") && !is_absent(json, "b") && is_absent(json, "h");
+    const bool old = !is_absent(json, "msg") && !is_absent(json, "b") && is_absent(json, "h") &&
+                     is_absent(json, "height");
     json_decref(json);
     return known ? known->symptom : old ? ADIT_ERGO_VERSION_1 : ADIT_ERGO_OTHER;
 }
@@ -122,8 +123,26 @@ static uint32_t height_member(const json_t *object, const char *name)
     return height > 0 && height <= INT32_MAX ? (uint32_t)height : 0;
 }
 
+static bool read_prefix(adit_ergo_candidate *candidate, const json_t *json)
+{
+    const char *hex = string_member(json, "extraNonce1");
+    const json_t *size = json_object_get(json, "extraNonce2Size");
+    const size_t fixed = strlen(hex) / 2;
+    uint8_t nonce[8] = {0};
+    if (fixed >= sizeof nonce || !adit_hex_decode(nonce, fixed, hex) ||
+        (json_is_integer(size) && json_integer_value(size) != (json_int_t)(sizeof nonce - fixed)))
+        return false;
+    candidate->is_a_pools = !is_absent(json, "extraNonce1");
+    candidate->first_nonce = adit_load_be(nonce, sizeof nonce);
+    candidate->last_nonce = candidate->first_nonce | UINT64_MAX >> 8 * fixed;
+    return true;
+}
+
 static const char *candidate_fault(adit_ergo_candidate *candidate, const json_t *json)
 {
+    if (json_is_object(json) && json_object_size(json) == 0)
+        return "it is empty; check that this is the API of an Ergo node or, if it is a Stratum "
+               "proxy, that its pool has given it a job";
     if (!adit_hex_decode(candidate->msg, sizeof candidate->msg, string_member(json, "msg")))
         return "\"msg\" is not 64 hex digits; check that this is the API of an Ergo node";
     if (!adit_json_u256(&candidate->target, json_object_get(json, "b")) ||
@@ -133,9 +152,11 @@ static const char *candidate_fault(adit_ergo_candidate *candidate, const json_t 
     if (candidate->has_key &&
         !adit_hex_decode(candidate->key, sizeof candidate->key, string_member(json, "pk")))
         return "the key \"pk\" is not 66 hex digits";
-    if (is_absent(json, "h"))
+    if (!read_prefix(candidate, json))
+        return "\"extraNonce1\" and \"extraNonce2Size\" do not make a nonce of 8 bytes";
+    if (is_absent(json, "h") && is_absent(json, "height"))
         return "it has no height, so it is for Autolykos v1, which adit does not mine";
-    candidate->height = height_member(json, "h");
+    candidate->height = height_member(json, is_absent(json, "h") ? "height" : "h");
     return candidate->height ? NULL : "\"h\" is not a height";
 }
 
@@ -164,7 +185,8 @@ bool adit_ergo_read_info(adit_ergo_info *info, const adit_http_reply *reply, adi
     info->height = height_member(json, "fullHeight");
     info->best = (uint32_t)adit_max(height_member(json, "headersHeight"),
                                     height_member(json, "maxPeerHeight"));
-    info->behind = info->best > info->height + TOLERATED_LAG;
+    info->behind = height_member(json, "headersHeight") > info->height + TOLERATED_LAG;
+    info->outrun = info->best > info->height + TOLERATED_LAG;
     json_decref(json);
     return true;
 }
@@ -212,7 +234,7 @@ const char *adit_ergo_diagnose(adit_ergo_symptom symptom, const adit_ergo_survey
                "that is set, see what overloads the node";
     if (symptom == ADIT_ERGO_TIMED_OUT || !survey->has_info)
         return NULL;
-    if (survey->info.behind)
+    if (survey->info.outrun)
         return "it is still syncing; wait until it has caught up";
     if (symptom == ADIT_ERGO_NOT_STARTED)
         return why_not_started(&survey->info);
@@ -224,9 +246,23 @@ const char *adit_ergo_diagnose(adit_ergo_symptom symptom, const adit_ergo_survey
                  "node mine it, with ergo.node.useExternalMiner = false, then set that to true";
 }
 
+/* A Stratum proxy answers everything with status 200. */
+static bool says_fail(const adit_http_reply *reply)
+{
+    adit_error ignored;
+    json_t *json = adit_json_load(reply->body, reply->length, &ignored);
+    const bool failed = strcmp(string_member(json, "status"), "fail") == 0;
+    json_decref(json);
+    return failed;
+}
+
 adit_ergo_verdict adit_ergo_read_verdict(const adit_http_reply *reply, adit_error *why)
 {
     *why = (adit_error){0};
+    if (reply->status == 200 && says_fail(reply)) {
+        adit_error_set(why, ADIT_E_PROTOCOL, "the proxy did not take it; read the proxy's log");
+        return (adit_ergo_verdict){ADIT_REJECTED, false};
+    }
     if (reply->status == 200)
         return (adit_ergo_verdict){ADIT_ACCEPTED, false};
     const bool its_own = read_failure(reply, why);

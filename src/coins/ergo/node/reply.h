@@ -33,6 +33,10 @@ typedef struct adit_ergo_candidate {
     adit_u256 target; /* never zero */
     bool has_key;
     uint8_t key[ADIT_ERGO_KEY_SIZE]; /* that the block pays */
+
+    /* A Stratum proxy serves a pool's job so: its solutions are shares, within a prefix. */
+    bool is_a_pools;
+    uint64_t first_nonce, last_nonce;
 } adit_ergo_candidate;
 
 /* From GET /mining/candidate. */
@@ -44,7 +48,8 @@ typedef struct adit_ergo_info {
     uint64_t launched; /* changes when the node is restarted; 0 if it does not tell */
     bool mining_off;
     bool alone;      /* it has no peers */
-    bool behind;     /* by more than a block or two in passing */
+    bool behind;     /* its own headers, by more than a block or two in passing */
+    bool outrun;     /* likewise by what a peer claims, which may be a lie */
     uint32_t height; /* of its last full block */
     uint32_t best;   /* the greatest height that it has heard of */
 } adit_ergo_info;

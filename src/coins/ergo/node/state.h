@@ -1,9 +1,9 @@
 /* What the parts of the source for an Ergo node share. Each has a channel, and a step of its own:
  *
- *   ergo_node.c         reads candidates, and offers them as jobs
- *   ergo_node_survey.c  learns the node's network, whom it pays, and what ails it
- *   ergo_node_submit.c  posts wins, and gives them their verdicts
- *   ergo_node_chain.c   looks for them in the chain */
+ *   node.c    reads candidates, and offers them as jobs
+ *   survey.c  learns the node's network, whom it pays, and what ails it
+ *   submit.c  posts wins, and gives them their verdicts
+ *   chain.c   looks for them in the chain */
 #ifndef ADIT_COINS_ERGO_NODE_STATE_H
 #define ADIT_COINS_ERGO_NODE_STATE_H
 
@@ -40,6 +40,7 @@ typedef struct adit_ergo_node {
     adit_ergo_candidate candidate;
     const adit_job *current, *previous;
     double changed;            /* when `current` was first seen */
+    double climbed;            /* when its height was */
     bool interrupted;          /* the node has been out of sight since `current` was last seen */
     bool knocking;             /* the last request was on a new connection, for a waiting win */
     adit_ergo_symptom symptom; /* of the last reply */
@@ -85,6 +86,9 @@ void adit_ergo_survey_step(adit_ergo_node *node);
 
 /* Says whom the current candidate pays, and gives the node up if that is not the owner. */
 void adit_ergo_check_payee(adit_ergo_node *node);
+
+/* For adit_node.can_take: the same node may be named twice, by two routes. */
+bool adit_ergo_can_take(const adit_node *base, const adit_solution *win);
 
 /* Only as a candidate arrives on a new connection: posts the oldest win that fits. */
 void adit_ergo_post_win(adit_ergo_node *node);

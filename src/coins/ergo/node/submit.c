@@ -23,7 +23,7 @@ bool adit_ergo_in_doubt(const adit_ergo_node *node)
 
 static bool is_current(const adit_ergo_node *node, const adit_job *job)
 {
-    return job->space == node->current->space;
+    return job->space == node->current->space && job->first_nonce == node->current->first_nonce;
 }
 
 static bool is_alive(const adit_ergo_node *node, const adit_job *job)
@@ -32,11 +32,19 @@ static bool is_alive(const adit_ergo_node *node, const adit_job *job)
            (is_current(node, job) || (node->previous && job->space == node->previous->space));
 }
 
+bool adit_ergo_can_take(const adit_node *base, const adit_solution *win)
+{
+    const adit_ergo_node *node = (const adit_ergo_node *)base;
+    return node->vetted && node->current && win->is_block == base->totals.solo &&
+           is_alive(node, win->job);
+}
+
 void adit_ergo_keep_win(adit_ergo_node *node)
 {
     const adit_node *base = &node->base;
     const adit_win *win = base->wins;
-    if (base->win_count == 0 || win->found == node->kept || !is_alive(node, win->solution.job))
+    if (base->win_count == 0 || !win->solution.is_block || win->found == node->kept ||
+        !is_alive(node, win->solution.job))
         return;
     node->kept = win->found;
     const bool own_certificate = base->endpoint.tls_ca || base->endpoint.tls_fingerprint;
@@ -88,6 +96,11 @@ static void on_answer(adit_node *base, const adit_http_reply *reply)
     adit_node_note_answer(base, reply->sent, reply->status ? reply->seconds : 0, candidates);
     const adit_ergo_verdict got = adit_ergo_read_verdict(reply, &base->complaint);
     const adit_ergo_symptom symptom = adit_ergo_symptom_of(reply);
+    if (!base->wins[0].solution.is_block && reply->sent) { /* a share is in no chain */
+        const adit_error why = base->complaint;
+        adit_node_settle(base, got.verdict, why.message);
+        return;
+    }
     if (got.verdict == ADIT_ACCEPTED) {
         adit_ergo_chain_expect(node, &base->wins[0].solution, true);
         accept_win(node);
@@ -149,8 +162,9 @@ static void recall_if_late(adit_ergo_node *node)
 {
     adit_node *base = &node->base;
     adit_node_channel *channel = &base->channels[ADIT_ERGO_SOLUTIONS];
-    if (is_alive(node, base->wins[0].solution.job) || node->said_no_chain ||
-        adit_now() - channel->asked < slow_delivery || !adit_node_channel_abandon(channel))
+    if (!base->wins[0].solution.is_block || is_alive(node, base->wins[0].solution.job) ||
+        node->said_no_chain || adit_now() - channel->asked < slow_delivery ||
+        !adit_node_channel_abandon(channel))
         return;
     adit_node_note_answer(base, true, 0, &base->channels[ADIT_ERGO_CANDIDATES]);
     adit_error_set(&base->complaint, ADIT_E_PROTOCOL, "the node moved on without an answer");

@@ -6,9 +6,11 @@
 
 #include "coins/ergo/node/state.h"
 #include "os/clock.h"
+#include "source/health.h"
 
 /* In seconds. */
 static const double period = 20, watchful_period = 2, urgent_period = 0.25, warning_period = 300;
+static const double longest_pause = 600; /* of its chain, before its peers are believed */
 static const double longest_vetting = 5; /* of a node that serves candidates and fails the rest */
 
 /* With ADIT_E_UNAVAILABLE, since its owner can mend the node while we run. */
@@ -23,9 +25,11 @@ void adit_ergo_check_payee(adit_ergo_node *node)
     adit_node *base = &node->base;
     if (!node->candidate.has_key) {
         if (!node->said_no_payee)
-            adit_node_say(base, ADIT_LOG_WARNING,
-                          "its candidate does not say whom it pays: the node's owner, whatever -u "
-                          "says");
+            adit_node_say(base, ADIT_LOG_WARNING, "%s, whatever -u says",
+                          node->candidate.is_a_pools
+                              ? "it is a Stratum proxy: only its own log has the pool's verdicts, "
+                                "and the pool pays the proxy's login"
+                              : "its candidate does not say whom it pays: the node's owner");
         node->said_no_payee = true;
         *base->totals.pays = '\0';
         return;
@@ -69,14 +73,18 @@ static void warn_if_unfit(adit_ergo_node *node, const adit_ergo_info *info)
 {
     const char *before = node->base.unfit;
     const bool cut_off = info->alone && strcmp(info->network, "devnet") != 0;
-    node->base.unfit = info->behind ? "not synced" : cut_off ? "has no peers" : NULL;
+    const bool stuck =
+        node->climbed > 0 &&
+        adit_now() - node->climbed >= adit_stall_limit(longest_pause, node->base.endpoint.timeout);
+    const bool behind = info->behind || (info->outrun && stuck);
+    node->base.unfit = behind ? "not synced" : cut_off ? "has no peers" : NULL;
     if (before && !node->base.unfit)
         adit_node_say(&node->base, ADIT_LOG_INFO, "the node is synced");
     if (!node->base.unfit ||
         (node->base.unfit == before && adit_now() - node->warned < warning_period))
         return;
     node->warned = adit_now();
-    if (info->behind)
+    if (behind)
         adit_node_say(&node->base, ADIT_LOG_WARNING,
                       "the node is not synced: it is at height %" PRIu32 " of %" PRIu32
                       ", and a block found before it catches up is worthless",
@@ -115,6 +123,8 @@ static void on_payee(adit_node *base, const adit_http_reply *reply)
     const bool serving = node->unvetted_since > 0;
     if (survey->has_key && !*survey->info.network) {
         vet(node, payee.network, "by its addresses");
+    } else if (serving && node->candidate.is_a_pools) {
+        vet(node, ADIT_ERGO_MAIN, "mainnet");
     } else if (serving && ((node->info_hidden && is_final(reply)) ||
                            adit_now() - node->unvetted_since >= longest_vetting)) {
         adit_node_say(base, ADIT_LOG_WARNING,

@@ -9,16 +9,31 @@ enum {
 };
 
 /* A header keeps the top three bytes of its difficulty, the sign bit included, and its target is
- * the curve's order over that. Few other numbers have this form. */
-static bool is_network_target(adit_u256 target)
+ * `whole` over that. Few other numbers have this form. Returns that difficulty, or 0. */
+static double header_difficulty(adit_u256 target, adit_u256 whole)
 {
-    const adit_u256 order = adit_autolykos_order();
-    const adit_u256 difficulty = adit_u256_divide(order, target, NULL);
+    const adit_u256 difficulty = adit_u256_divide(whole, target, NULL);
     const unsigned bits = adit_u256_bits(difficulty), bytes = bits / 8 + 1;
     const unsigned lost = bytes > 3 ? 8 * (bytes - 3) : 0;
     const adit_u256 kept = adit_u256_shift_left(adit_u256_shift_right(difficulty, lost), lost);
-    return bits > 0 && adit_u256_compare(kept, difficulty) == 0 &&
-           adit_u256_compare(adit_u256_divide(order, difficulty, NULL), target) == 0;
+    const bool fits = bits > 0 && adit_u256_compare(kept, difficulty) == 0 &&
+                      adit_u256_compare(adit_u256_divide(whole, difficulty, NULL), target) == 0;
+    return fits ? adit_u256_to_double(difficulty) : 0;
+}
+
+/* A node divides the curve's order, and some pools' software 2^256 - 1. */
+static double network_difficulty(adit_u256 target)
+{
+    return fmax(header_difficulty(target, adit_autolykos_order()),
+                header_difficulty(target, adit_u256_from_double(INFINITY)));
+}
+
+/* Any small difficulty has the form, and so has a power of two, which a pool may well choose. */
+bool adit_ergo_is_block_target(adit_u256 target)
+{
+    int exponent;
+    const double difficulty = network_difficulty(target);
+    return difficulty >= 0x1p40 && frexp(difficulty, &exponent) != 0.5;
 }
 
 /* Exact for a whole factor. A fraction's part is shaved by more than doubles can err, so that the
@@ -46,7 +61,7 @@ bool adit_ergo_share_target(adit_u256 *share, adit_u256 target, double difficult
                          "--difficulty-mode multiply",
                          difficulty);
     if (mode == ADIT_DIFFICULTY_MULTIPLY ||
-        (fits && adit_u256_bits(product) <= LOOSEST_GUESS && is_network_target(target)))
+        (fits && adit_u256_bits(product) <= LOOSEST_GUESS && network_difficulty(target) > 0))
         *share = product;
     return true;
 }

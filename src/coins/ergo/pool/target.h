@@ -12,4 +12,7 @@
 bool adit_ergo_share_target(adit_u256 *share, adit_u256 target, double difficulty,
                             adit_difficulty_mode mode, adit_error *err);
 
+/* Whether the target can only be the main network's own. */
+bool adit_ergo_is_block_target(adit_u256 target);
+
 #endif

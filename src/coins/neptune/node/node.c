@@ -12,11 +12,15 @@
 #include "coins/neptune/node/restamp.h"
 #include "coins/neptune/node/wins.h"
 #include "os/clock.h"
+#include "source/health.h"
 
 /* In seconds. A whole block is asked for less often than a puzzle, or a relay's summary of it. */
 static const double tip_period = 0.2, idle_template_period = 0.25, light_template_period = 1,
                     heavy_template_period = 10, stamp_period = 10, longest_idle = 1200,
                     longest_back_off = 30;
+
+/* A tip as old as 15 blocks is no part of a living chain, unless the node is just catching up. */
+static const double oldest_tip = 15 * 588, catching_up = 30;
 
 typedef struct neptune_node {
     adit_node base;
@@ -27,13 +31,15 @@ typedef struct neptune_node {
     adit_neptune_chain chain;
     adit_neptune_topic topic; /* of the chain's query that is under way */
     double tip_changed;
-    uint64_t clock_ms; /* the node's, when ours read `clock_read`; 0 if it does not tell */
+    double outdated_since; /* when its tips began to be too old; or 0 */
+    uint64_t clock_ms;     /* the node's, when ours read `clock_read`; 0 if it does not tell */
     double clock_read;
 
     const adit_neptune_template
         *template;     /* the latest, which may be for an older or a newer tip */
     double idle_since; /* when the log last said that there is no template; 0 while there is one */
     double back_off;   /* after a template with a wrong digest; 0 after a sound one */
+    bool starved;      /* that has lasted too long */
     bool warned_of_members;
 
     const adit_job *job; /* made from the template, or NULL */
@@ -239,24 +245,52 @@ static const adit_job *current_job(neptune_node *node)
 static void watch_idleness(neptune_node *node)
 {
     adit_node *base = &node->base;
+    const double limit = adit_stall_limit(longest_idle, base->endpoint.timeout);
     const adit_node_channel *templates = &base->channels[ADIT_CHANNEL_TEMPLATES];
     if (template_is_current(node) || templates->troubled_since > 0) {
         node->idle_since = 0;
-        base->unfit = NULL;
+        node->starved = false;
     } else if (node->idle_since == 0) {
         if (templates->vouched < node->tip_changed || node->chain.tips == 0)
             return;
         node->idle_since = adit_now();
         adit_node_say(base, ADIT_LOG_INFO,
                       "no template yet, as after every block: waiting for a composer's proposal");
-    } else if (adit_now() - node->idle_since >= longest_idle) {
+    } else if (adit_now() - node->idle_since >= limit) {
         node->idle_since = adit_now();
-        base->unfit = "no template for a long time";
+        node->starved = true;
         adit_node_say(base, ADIT_LOG_WARNING,
-                      "no template for %.0f minutes; check that the node is synced and has peers, "
+                      "no template for %s; check that the node is synced and has peers, "
                       "or runs with --compose",
-                      longest_idle / 60);
+                      adit_span_text(limit).text);
     }
+}
+
+/* A test network may stand still for days, and then be mined. */
+static bool is_outdated(neptune_node *node)
+{
+    const adit_neptune_chain *chain = &node->chain;
+    if (chain->header_state == ADIT_HEADER_KNOWN) {
+        const double age = ((double)safe_time_ms(node) - (double)chain->header.timestamp) / 1000;
+        if (age < oldest_tip || chain->network.letter != 'm')
+            node->outdated_since = 0;
+        else if (node->outdated_since == 0)
+            node->outdated_since = adit_now();
+    }
+    return node->outdated_since > 0 &&
+           adit_now() - node->outdated_since >=
+               adit_stall_limit(catching_up, node->base.endpoint.timeout);
+}
+
+/* Any node with the block's parent for its tip can take a whole block in its own form. */
+static bool can_take(const adit_node *base, const adit_solution *win)
+{
+    const neptune_node *node = (const neptune_node *)base;
+    const adit_neptune_template *template = adit_neptune_job_template(win->job);
+    return adit_neptune_is_tip(&node->chain, template->parent) &&
+           template->form == node->link->form &&
+           (!template->is_summary ||
+            (node->template && adit_digest_equal(node->template->digest, template->digest)));
 }
 
 static void ask_if_due(neptune_node *node, adit_neptune_query query)
@@ -277,6 +311,9 @@ static void step(adit_node *base)
     adit_neptune_wins_step(&node->wins);
     adit_node_offer(base, current_job(node));
     watch_idleness(node);
+    base->unfit = is_outdated(node) ? "its tip is hours old; check that it is synced and has peers"
+                  : node->starved   ? "no template for a long time"
+                                    : NULL;
     ask_if_due(node, (adit_neptune_query){.topic = adit_neptune_chain_next(&node->chain),
                                           .timeout = base->timeout,
                                           .done = on_chain});
@@ -320,8 +357,10 @@ static bool take_address(neptune_node *node, const adit_endpoint *endpoint, adit
 adit_source *adit_neptune_node_open(const adit_source_host *host, const adit_endpoint *endpoint,
                                     adit_error *err)
 {
-    static const adit_source_ops ops = {
-        .submit = adit_node_submit, .status = adit_node_status, .close = close_node};
+    static const adit_source_ops ops = {.submit = adit_node_submit,
+                                        .status = adit_node_status,
+                                        .close = close_node,
+                                        .pass_blocks = adit_node_pass_blocks};
     neptune_node *node = adit_alloc(sizeof *node, err);
     if (!node)
         return NULL;
@@ -334,6 +373,8 @@ adit_source *adit_neptune_node_open(const adit_source_host *host, const adit_end
     }
     base->idle = "no template yet";
     base->found.unit = "NPT";
+    base->can_take = can_take;
+    base->repeats_are_safe = true;
     node->wins = (adit_neptune_wins){.node = base, .link = node->link, .chain = &node->chain};
     return &base->source;
 }

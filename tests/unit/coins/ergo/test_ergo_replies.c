@@ -72,7 +72,7 @@ static void info_tells_whether_a_node_is_synced(void **state)
         bool behind, alone;
     } cases[] = {
         {"{\"fullHeight\":100,\"headersHeight\":101,\"maxPeerHeight\":102,\"peersCount\":3}", 0, 0},
-        {"{\"fullHeight\":100,\"headersHeight\":100,\"maxPeerHeight\":103}", 1, 0},
+        {"{\"fullHeight\":100,\"headersHeight\":100,\"maxPeerHeight\":103}", 0, 0},
         {"{\"fullHeight\":null,\"headersHeight\":5000,\"maxPeerHeight\":null}", 1, 0},
         {"{\"fullHeight\":null,\"peersCount\":0,\"score\":" ORDER "}", 0, 1},
     };

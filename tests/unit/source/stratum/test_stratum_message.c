@@ -20,8 +20,10 @@ static bool parse(adit_stratum_message *message, const char *text)
     for (char *quote = line; (quote = strchr(quote, '\''));)
         *quote = '"';
     adit_error err;
-    return adit_stratum_parse(message, line, strlen(line), &adit_ergo_pool_messages, "s3cr3t",
-                              &err);
+    const adit_protocols protocols = {.pool = &adit_ergo_pool_messages};
+    const adit_endpoint endpoint = {
+        .protocols = &protocols, .login = "solo:9fRAWhdxEsTcdb8Ph.rig1", .password = "s3cr3t"};
+    return adit_stratum_parse(message, line, strlen(line), &endpoint, &err);
 }
 
 static adit_stratum_message parsed(const char *text)
@@ -146,6 +148,18 @@ static void reads_every_shape_of_verdict(void **state)
     }
 }
 
+static void the_login_is_blanked_however_a_pool_echoes_it(void **state)
+{
+    (void)state;
+    static const char *const echoes[] = {"solo:9fRAWhdxEsTcdb8Ph.rig1", "9fRAWhdxEsTcdb8Ph.rig1",
+                                         "9fRAWhdxEsTcdb8Ph", "9frawhdxestcdb8ph", "9fRAWhdxEs"};
+    for (size_t i = 0; i < ADIT_COUNT(echoes); i++) {
+        char line[200];
+        snprintf(line, sizeof line, "{'id':2,'error':[24,'solo user %s?',null]}", echoes[i]);
+        assert_string_equal(parsed(line).text, "solo user *?");
+    }
+}
+
 static adit_u256 share_target(adit_u256 target, double difficulty, adit_difficulty_mode mode)
 {
     adit_u256 share;
@@ -195,6 +209,7 @@ static void multiplies_on_demand_and_never_rounds_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_login_is_blanked_however_a_pool_echoes_it),
         cmocka_unit_test(reads_a_target_however_it_is_written),
         cmocka_unit_test(refuses_what_cannot_be_used),
         cmocka_unit_test(reads_prefixes),

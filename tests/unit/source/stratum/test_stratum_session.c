@@ -11,6 +11,7 @@
 #define MSG "7a9ca95b15f6af2d06177d7422aac89dfe94b0aa929d0883d6b5bd7d97b33047"
 #define OTHER "0000000000000000000000000000000000000000000000000000000000000001"
 #define NETWORK "1557129917461537632609591582949325414983004439096881838755275715"
+#define ALL_ONES "1557129917461537632609591582949325414988819471240067980889267168"
 #define EASY "0x00000000ffff0000000000000000000000000000000000000000000000000000"
 #define JOB(id, msg, target, clean)                                                                \
     "{'method':'mining.notify','params':['" id "',1821899,'" msg "','','',4,'" target              \
@@ -154,6 +155,84 @@ static void stops_multiplying_when_a_share_is_too_easy(void **state)
     for (unsigned i = 0; i <= ADIT_STRATUM_MAX_REFUSALS; i++)
         assert_goes_on(pool_says(p, REJECT("[23,'low']"), id + i));
     assert_difficulty(p->job, network_difficulty);
+}
+
+static void multiplies_a_target_that_is_all_ones_over_the_difficulty(void **state)
+{
+    scripted_pool *p = mining(state);
+    pool_says(p,
+              TELL("mining.set_difficulty", "24787503371.605335") JOB("b", MSG, ALL_ONES, "true"));
+    assert_difficulty(p->job, network_difficulty / 24787503371.605335);
+}
+
+static void later_evidence_changes_whether_it_multiplies(void **state)
+{
+    scripted_pool *p = mining(state);
+    pool_says(p, TELL("mining.set_difficulty", "64") JOB("b", MSG, EASY, "true"));
+    const double plain = p->job->difficulty;
+    adit_stratum_session_ease(&p->session, 1e6, p->now);
+    assert_difficulty(p->job, plain / 64);
+    for (int i = 0; i < 3; i++)
+        pool_says(p, REJECT("[20,'invalid share']"), share(p));
+    assert_difficulty(p->job, plain);
+    adit_stratum_session_ease(&p->session, 1e6, p->now + 59);
+    assert_difficulty(p->job, plain);
+    adit_stratum_session_ease(&p->session, 1e6, p->now + 60);
+
+    for (int i = 0; i < 9; i++)
+        pool_says(p, ACCEPT, share(p));
+    pool_logs_in(p);
+    pool_says(p, TELL("mining.set_difficulty", "64") JOB("b", MSG, EASY, "true"));
+    for (int i = 0; i < 3; i++) {
+        assert_difficulty(p->job, plain / 64);
+        pool_says(p, REJECT("[23,'low']"), share(p));
+    }
+    assert_difficulty(p->job, plain);
+}
+
+static bool is_solo(const scripted_pool *p)
+{
+    return ((const adit_stratum_offer *)p->job->origin)->solo;
+}
+
+static void knows_a_bridge_by_the_networks_own_target(void **state)
+{
+    scripted_pool *p = mining(state);
+    assert_false(is_solo(p));
+    pool_says(p, JOB("b", MSG, NETWORK, "true"));
+    assert_true(is_solo(p));
+    pool_says(p, JOB("c", MSG, NETWORK "0", "true"));
+    assert_false(is_solo(p));
+    pool_says(p, TELL("mining.set_difficulty", "2") JOB("d", MSG, NETWORK, "true"));
+    assert_false(is_solo(p));
+}
+
+static void takes_the_target_from_set_target(void **state)
+{
+    static const char brief[] = TELL("mining.notify", "'s','" MSG "',1821899,true");
+    scripted_pool *p = mining(state);
+    const adit_job *before = p->job;
+    pool_says(p, "%s" TELL("mining.set_target", "'0'") TELL("mining.set_target", "'1" OTHER "'"),
+              brief);
+    pool_says(p, "%s", brief);
+    assert_ptr_equal(p->job, before);
+    pool_says(p, TELL("mining.set_difficulty", "8") TELL("mining.set_target", "'" EASY "'") "%s",
+              brief);
+    assert_difficulty(p->job, before->difficulty);
+    share(p);
+    assert_non_null(strstr(p->sent, "'s','5cc7dee7c0b6']"));
+    pool_says(p, JOB("b", MSG, NETWORK, "true"));
+    assert_difficulty(p->job, before->difficulty);
+}
+
+static void takes_a_new_prefix_at_once_if_the_old_is_refused(void **state)
+{
+    scripted_pool *p = mining(state);
+    pool_says(p, TELL("mining.set_extranonce", "'abcd',6"));
+    pool_says(p, ACCEPT, share(p));
+    assert_int_equal(p->job->first_nonce, 0x421f000000000000);
+    pool_says(p, REJECT("'32: Low difficulty share'"), share(p));
+    assert_int_equal(p->job->first_nonce, 0xabcd000000000000);
 }
 
 static void leaves_after_a_run_of_refusals(void **state)
@@ -319,6 +398,11 @@ int main(void)
         TEST(holds_a_late_share_to_a_raised_difficulty),
         TEST(changes_the_prefix_with_the_next_job),
         TEST(stops_multiplying_when_a_share_is_too_easy),
+        TEST(multiplies_a_target_that_is_all_ones_over_the_difficulty),
+        TEST(later_evidence_changes_whether_it_multiplies),
+        TEST(knows_a_bridge_by_the_networks_own_target),
+        TEST(takes_the_target_from_set_target),
+        TEST(takes_a_new_prefix_at_once_if_the_old_is_refused),
         TEST(leaves_after_a_run_of_refusals),
         TEST(explains_a_failed_login),
         TEST(times_out_each_kind_of_silence),

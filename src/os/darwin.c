@@ -1,7 +1,9 @@
 /* What only macOS does in this way. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/sysctl.h>
+#include <unistd.h>
 
 #include "os/clock.h"
 #include "os/dynlib.h"
@@ -102,11 +104,20 @@ const void *adit_child_result(const adit_child *child)
     return NULL;
 }
 
-/* macOS has no public way to ask who owns a socket. */
+/* Other users' sockets are hidden, so a port is a stranger's unless lsof finds it to be ours. */
 bool adit_port_is_a_strangers(uint16_t port, const char *path)
 {
-    (void)port, (void)path;
-    return false;
+    struct stat about;
+    if (stat(path, &about) != 0)
+        return false;
+    char command[128];
+    snprintf(command, sizeof command, "/usr/sbin/lsof -t -n -a -iTCP:%u -sTCP:LISTEN -u 0,%u,%u",
+             (unsigned)port, (unsigned)about.st_uid, (unsigned)geteuid());
+    FILE *listeners = popen(command, "r"); /* NOLINT(cert-env33-c): it holds only numbers */
+    const bool ours = listeners && fgetc(listeners) != EOF;
+    if (listeners)
+        pclose(listeners);
+    return !ours;
 }
 
 uint64_t adit_random(void)

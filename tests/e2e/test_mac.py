@@ -1,6 +1,7 @@
 """What can be held on Linux of the parts for macOS: src/os/darwin.c, Homebrew and launchd."""
 
 import json
+import os
 import plistlib
 import re
 import signal
@@ -10,6 +11,7 @@ import pytest
 
 from driver import BINARY, ROOT, Adit, wait_until
 from metal_stand_in import FOLDER, needs_stand_in
+from neptune_node import ADDRESS, NeptuneNode
 from pool import WALLET
 
 pytestmark = needs_stand_in
@@ -22,6 +24,16 @@ def test_darwins_file_serves_the_whole_program():
     assert (cpu["name"], cpu["units"], cpu["memory_bytes"]) == ("Apple M2", 3, 16 << 30)
     result = adit.run("demo", "-a", "neptune", "-d", "cpu", "--threads", 1, "--duration", 0.5)
     assert "assertion: PreventUserIdleSystemSleep, 255, adit is mining" in result.stderr
+
+
+@pytest.mark.parametrize("listeners, outcome", [("123", "new job"), ("", "does not send it")])
+def test_the_cookie_goes_only_to_a_port_that_lsof_finds_ours(adit, listeners, outcome):
+    adit.path = FOLDER / "adit-darwin"
+    with NeptuneNode(difficulty=10**9) as node:
+        miner = adit.start("-a", "neptune", "-d", "cpu", "--threads", 1, "-o", node.own.url,
+                           "-u", ADDRESS, env={"LISTENERS": listeners})
+        miner.wait_for(f"lsof .* -iTCP:{node.own.url.rpartition(':')[2]} .* -u 0,{os.getuid()},")
+        miner.wait_for(outcome)
 
 
 def script(path, text):

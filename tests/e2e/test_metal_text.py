@@ -1,11 +1,12 @@
 """Every kernel, as Metal is handed it, keeps the rules of that language."""
 
 import re
+import runpy
 
 import pytest
 
 from driver import BINARY, ROOT
-from metal_stand_in import Mac, needs_stand_in
+from metal_stand_in import COMPILER, Mac, needs_stand_in
 
 pytestmark = needs_stand_in
 TEXTS = sorted(BINARY.parent.glob("generated/*.cl"))
@@ -56,6 +57,8 @@ KERNEL run(GLOBAL uint *out, const pair given)
     ("typedef struct pair", "uint total;\ntypedef struct pair", "not constant"),
     ("atomic_add_u32(out, 1)", "atomic_fetch_add_explicit(out, 1, memory_order_relaxed)",
      "no matching function"),
+    ("typedef struct pair", "typedef uint step;\ntypedef step tread;\ntypedef struct pair",
+     "ambiguous"),
     ("5u)", "5)", "ambiguous"),
     ("[[threads_per_threadgroup]]", "[[threads_per_group]]", "no place in the grid"),
 ])
@@ -67,6 +70,21 @@ def test_a_planted_fault_is_found(mac, right, wrong, complaint):
 
 def test_the_text_that_faults_are_planted_in_passes(mac):
     assert mac.compile(mac.source(SOUND)) is None
+
+
+def test_no_64_bit_byte_swap_reaches_the_gpus_compiler(mac):
+    """Apple's compiler is clang too, and has crashed on one."""
+    compiler = runpy.run_path(str(COMPILER))
+
+    def swaps(joined):
+        text = (BINARY.parent / "generated/check_rows.c.cl").read_text() + (
+            "KERNEL swap(GLOBAL u64 *x) { const u32 low = swap_bytes(high32(*x)), "
+            f"high = swap_bytes(low32(*x)); *x = {joined}; }}")
+        text = compiler["without_attributes"](compiler["preprocess"](mac.source(text)))
+        return "llvm.bswap.i64" in compiler["clang"](
+            text.replace("kernel void", "void"), "-x", "c++", "-std=c++14", "-O2", "-w", "-S",
+            "-emit-llvm", "-include", compiler["HEADER"], "-o", "-")
+    assert swaps("(u64)high << 32 | low") and not swaps("join64(low, high)")
 
 
 def test_only_code_is_rewritten_and_lines_keep_their_numbers(mac):

@@ -14,9 +14,9 @@ enum {
 
 static const char text[] =
     "typedef unsigned u32;\n"
-    "typedef struct step { u32 count, add; } step;\n"
-    "DEVICE void add_to(u32 words[1], const step *by) { words[0] += by->add + LOCAL_ID % 1; }\n"
-    "KERNEL_OF(64) add(GLOBAL u32 *words, const step by, u32 factor)\n"
+    "typedef struct term { u32 count, add; } term;\n"
+    "DEVICE void add_to(u32 words[1], const term *by) { words[0] += by->add + LOCAL_ID % 1; }\n"
+    "KERNEL_OF(64) add(GLOBAL u32 *words, const term by, u32 factor)\n"
     "{\n"
     "    const u32 thread = GROUP_ID * GROUP_SIZE + LOCAL_ID;\n"
     "    if (thread >= by.count)\n"

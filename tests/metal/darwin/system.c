@@ -72,3 +72,13 @@ bool load_framework(void *functions, const char *path, const adit_symbol *symbol
     memcpy(functions, &found, sizeof found);
     return true;
 }
+
+/* And every popen(): lsof prints $LISTENERS. */
+FILE *real_popen(const char *command, const char *mode) __asm__("__real_popen");
+FILE *run_lsof(const char *command, const char *mode) __asm__("__wrap_popen");
+
+FILE *run_lsof(const char *command, const char *mode)
+{
+    fprintf(stderr, "ran: %s\n", command);
+    return real_popen("printf %s \"$LISTENERS\"", mode);
+}

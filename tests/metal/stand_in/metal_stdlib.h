@@ -84,6 +84,16 @@ INLINE uint atomic_fetch_add_explicit(device atomic_uint *at, uint n, memory_ord
 INLINE uint atomic_fetch_add_explicit(threadgroup atomic_uint *at, uint n, memory_order)
     BODY({ return (at->value_ += n) - n; })
 
+/* Others of its names. A type of ours with one of them would be ambiguous. */
+struct taken;
+void abs(taken), all(taken), any(taken), ceil(taken), clamp(taken), clz(taken), cross(taken),
+    ctz(taken), distance(taken), divide(taken), dot(taken), exp(taken), floor(taken), fma(taken),
+    fract(taken), length(taken), log(taken), mix(taken), normalize(taken), pow(taken),
+    reflect(taken), rotate(taken), round(taken), saturate(taken), select(taken), sign(taken),
+    sqrt(taken), step(taken), transpose(taken), trunc(taken);
+struct address; struct array; struct atomic; struct bias; struct component; struct coord;
+struct filter; struct level; struct matrix; struct mesh; struct sampler; struct uniform; struct vec;
+
 enum class access { read };
 template <typename T, access> struct texture_buffer {
 #ifndef __OPENCL_CPP_VERSION__

@@ -128,7 +128,7 @@ static buffer *new_buffer(object *self, selector name, unsigned long length, uns
     if (made->mapping == MAP_FAILED || mprotect(made->mapping, pages, PROT_READ | PROT_WRITE) != 0)
         refuse("this machine cannot map %lu bytes", length);
     made->contents = made->mapping + (pages - length) / 256 * 256;
-    note("buffer %lu of %lu", length, allocated += pages);
+    note("buffer %lu of %lu", length, atomic_fetch_add(&allocated, pages) + pages);
     return made;
 }
 

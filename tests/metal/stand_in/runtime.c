@@ -128,8 +128,8 @@ EXPORT void objc_autoreleasePoolPop(void *pool)
 
 EXPORT object *objc_getClass(const char *name)
 {
-    object *const classes[] = {&string_class, &options_class, &descriptor_class};
-    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+    object *const classes[] = {&string_class, &options_class, &descriptor_class, NULL};
+    for (size_t i = 0; classes[i]; i++)
         if (strcmp(classes[i]->kind->name + strlen("class "), name) == 0)
             return classes[i];
     refuse("unknown class %s", name);

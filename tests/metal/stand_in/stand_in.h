@@ -60,7 +60,7 @@ void *expect(const void *self, const kind *of); /* a living object of that kind 
 /* foundation.c. All three results are owned by the caller. */
 extern object string_class;
 object *new_string(const char *text);
-const char *text_of(const object *string);
+const char *text_of(const object *self);
 object *new_array(object *only); /* of one object, which it takes over, or of none */
 object *new_error(long code, const char *text);
 
@@ -105,7 +105,7 @@ typedef struct pipeline {
 
 extern const kind pipeline_kind;
 extern object options_class;
-object *new_library(object *self, selector name, object *source, object *options, object **error);
+object *new_library(object *self, selector name, object *source, object *settings, object **error);
 object *new_pipeline(object *self, selector name, object *function, object **error);
 
 /* queue.c */

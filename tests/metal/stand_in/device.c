@@ -16,7 +16,8 @@ static atomic_ulong allocated;
 
 static bool plays(const char *mac)
 {
-    return getenv("METAL_MAC") && strcmp(getenv("METAL_MAC"), mac) == 0;
+    const char *played = getenv("METAL_MAC");
+    return played && strcmp(played, mac) == 0;
 }
 
 bool is_virtual(void)

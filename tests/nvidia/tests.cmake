@@ -12,7 +12,9 @@ endfunction()
 nvidia_stand_in(cuda 1 cuda.c cuda_unused.c)
 nvidia_stand_in(cusparseLt 0 cusparselt.c)
 nvidia_stand_in(cublas 13 cublas.c)
-target_compile_definitions(test_sparse PRIVATE STAND_INS="${CMAKE_CURRENT_BINARY_DIR}/nvidia")
+target_compile_definitions(test_sparse PRIVATE STAND_INS="${CMAKE_CURRENT_BINARY_DIR}/nvidia"
+  DRIVER="$<TARGET_FILE:stand_in_cuda>" LIBRARY="$<TARGET_FILE:stand_in_cusparseLt>"
+  CUBLAS="$<TARGET_FILE:stand_in_cublas>")
 
 # Built as a user would build it: from the public headers and the shared library alone.
 add_executable(example_sparse "${PROJECT_SOURCE_DIR}/examples/sparse.c")

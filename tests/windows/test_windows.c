@@ -70,8 +70,8 @@ static void a_dll_beside_the_program_or_in_the_working_folder_is_not_loaded(void
 static void send_event(HANDLE process, DWORD event)
 {
     void *deliver = (void *)GetProcAddress(GetModuleHandleA("kernelbase.dll"), "CtrlRoutine");
-    assert_true(
-        CloseHandle(CreateRemoteThread(process, NULL, 0, deliver, (void *)(intptr_t)event, 0, NULL)));
+    assert_true(CloseHandle(
+        CreateRemoteThread(process, NULL, 0, deliver, (void *)(intptr_t)event, 0, NULL)));
 }
 
 static void assert_stops_cleanly(const char *log, DWORD event, const char *why)

@@ -11,6 +11,7 @@
 #include "check/verdict.h"
 #include "checking.h"
 #include "device/backend.h"
+#include "os/files.h"
 #include "search/claims.h"
 #include "searching.h"
 
@@ -357,12 +358,14 @@ static void a_soak_fails_on_errors_that_ecc_could_not_correct(void **state)
     adit_watch_add(&watch, readings);
     adit_watch_add(&watch, adit_no_readings());
 
-    char line[128];
-    FILE *out = fmemopen(line, sizeof line, "w");
+    char *line;
+    size_t size;
+    FILE *out = adit_text_stream_open(&line, &size);
     adit_watch_print(out, &watch, true);
-    fclose(out);
+    adit_text_stream_close(out, &line, &size);
     assert_string_equal(
         line, ", up to 88 C, throttled by power and heat, ECC 3 corrected, 0 uncorrected");
+    free(line);
 
     adit_error why;
     const adit_device_run run = {.chosen = 1, .findings = {{.runs = 1, .grade = ADIT_PASS}}};

@@ -12,8 +12,6 @@
 
 extern const adit_backend adit_cuda_backend;
 
-#define LIBRARY STAND_INS "/cusparseLt/libcusparseLt.so.0"
-
 enum {
     M = 32,
     N = 64,
@@ -42,11 +40,10 @@ static int32_t d[M * N], expected[M * N];
 static int load_stand_ins(void **state)
 {
     (void)state;
-    void *driver = dlopen(STAND_INS "/cuda/libcuda.so.1", RTLD_NOW);
+    void *driver = dlopen(DRIVER, RTLD_NOW);
     void *library = dlopen(LIBRARY, RTLD_NOW);
     adit_error err;
-    if (!driver || !library || !dlopen(STAND_INS "/cublas/libcublas.so.13", RTLD_NOW) ||
-        !adit_cuda_driver_load(&cu, &err))
+    if (!driver || !library || !dlopen(CUBLAS, RTLD_NOW) || !adit_cuda_driver_load(&cu, &err))
         return -1;
     driver_live = dlsym(driver, "stand_in_live");
     bytes_copied = dlsym(driver, "stand_in_copied");
@@ -161,7 +158,7 @@ static void each_failure_to_open_has_its_status(void **state)
         {"", LIBRARY, 1, ADIT_SPARSE_NO_DEVICE, "no card 1"},
         {"old-card", LIBRARY, 0, ADIT_SPARSE_UNSUPPORTED, "this card has 7.0"},
         {"", STAND_INS "/absent.so", 0, ADIT_SPARSE_NO_LIBRARY, "absent.so"},
-        {"", "libcublas.so.13", 0, ADIT_SPARSE_NO_LIBRARY, "has no cusparseLtGetProperty"},
+        {"", CUBLAS, 0, ADIT_SPARSE_NO_LIBRARY, "has no cusparseLtGetProperty"},
         {"no-start", LIBRARY, 0, ADIT_SPARSE_FAILED, "driver may be older"},
     };
     for (size_t i = 0; i < ADIT_COUNT(cases); i++) {

@@ -100,6 +100,9 @@ static void something_else_in_an_entrys_place_is_a_miss(void **state)
 
 static void the_home_folder_stands_in_and_no_folder_is_a_miss(void **state)
 {
+#ifdef _WIN32
+    skip_because("Windows has no $HOME");
+#endif
     const adit_cache_key key = key_of("a", "b");
     setenv("XDG_CACHE_HOME", "relative", 1);
     setenv("HOME", *state, 1);

@@ -17,7 +17,7 @@ endif
 export PYTHON ?= /usr/bin/python3
 
 # PoCL's compiler is slow, so all the passes of the tests share what it builds.
-test test-asan test-tsan: export POCL_CACHE_DIR = $(CURDIR)/build/test-cache/pocl
+test test-asan test-tsan test-windows: export POCL_CACHE_DIR = $(CURDIR)/build/test-cache/pocl
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -32,6 +32,8 @@ e2e_tests = ADIT=$(1)/adit $(PYTHON) -m pytest -q $(2) $(PYTEST_FLAGS)
 
 # The end-to-end tests mostly wait, so files run side by side. Those on a GPU need all its memory.
 SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
+MOSTLY_WAITING = -n 6 -m 'not gpu and not long'
+ON_OLD_GLIBC = pools pool_tls node_http neptune_port
 ALL_CARDS = -DADIT_CUDA_ARCHS=all
 FOR_LINUX = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/linux.cmake"
 FOR_WINDOWS = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/windows.cmake"
@@ -39,7 +41,7 @@ HOST_ONLY = -DADIT_CUDA=OFF
 SANITIZED = $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_SANITIZE
 
 .PHONY: all demo test static install deb hiveos release test-asan test-tsan test-install test-nodes \
-	faults soak fuzz lint warnings format clean help
+	test-release test-windows faults soak fuzz lint warnings format clean help
 
 all: have-build ## build/adit and the library
 	$(call build,build,,adit libadit)
@@ -86,6 +88,16 @@ test-tsan: need-build+test ## the engine with several devices under ThreadSaniti
 
 test-install: need-build+test ## clone HEAD, then build, install and run it elsewhere
 	$(call e2e_tests,build,-m long tests/e2e/test_install.py)
+
+test-release: release need-test+elsewhere ## the packages, and pools, TLS and nodes on glibc 2.17
+	$(call e2e_tests,build-linux,-m long tests/e2e/test_release.py)
+	mkdir -p build-linux/old && scripts/release/on-old-glibc.sh build-linux/adit build-linux/old/adit
+	$(call e2e_tests,build-linux/old,$(MOSTLY_WAITING) $(ON_OLD_GLIBC:%=tests/e2e/test_%.py))
+
+test-windows: need-build+static+windows+test+elsewhere ## the tests on adit.exe, under wine
+	$(call build,build-wine,$(FOR_WINDOWS) $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_WERROR=ON,all)
+	tests/windows/with-wine.sh build-wine sh -c "$(call unit_tests,build-wine)"
+	tests/windows/with-wine.sh build-wine env $(call e2e_tests,build-wine,$(MOSTLY_WAITING))
 
 test-nodes: need-build+test+nodes all ## build Neptune's real node, once, and mine on it
 	scripts/build-neptune.sh

@@ -11,7 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from driver import BINARY, ROOT, Adit, need_program
+import wine
+from driver import BINARY, ROOT, UNDER_WINE, Adit, need_program
 from pool import Pool
 
 
@@ -22,6 +23,12 @@ def pytest_configure():
     os.environ["XDG_CACHE_HOME"] = str(BINARY.parent / "test-cache")
     for name in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "NO_COLOR"):
         os.environ.pop(name, None)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if UNDER_WINE and (reason := wine.obstacle(item)):
+            item.add_marker(pytest.mark.skip(f"not under wine: {reason}"))
 
 
 def pytest_runtest_setup(item):

@@ -12,8 +12,11 @@ import time
 import urllib.request
 from pathlib import Path
 
+import wine
+
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ADIT", ROOT / "build" / "adit")).resolve()
+UNDER_WINE = BINARY.with_suffix(".exe").exists()  # BINARY is then a script that starts it
 TIMEOUT = 60
 STANDIN_MARK = "STANDIN_CONTROLS"
 CONTROL_FLAG = re.compile(r"--((core|mem)-lock|(core|mem|build-mem)-offset|power-limit|fan)(=|$)")
@@ -54,13 +57,18 @@ def guard_real_cards(arguments, env):
             or STANDIN_MARK in (env or {})), "a control flag needs --dry-run or the rig fixture"
 
 
+class Popen(subprocess.Popen):
+    def send_signal(self, sig):
+        """To SIGTERM wine would just die, so there a request to stop is always Ctrl+C."""
+        super().send_signal(signal.SIGINT if UNDER_WINE and sig == signal.SIGTERM else sig)
+
+
 class Process:
     """A running program. `lines` grows with its standard output and error, merged."""
 
     def __init__(self, command, **options):
         options = {"stdin": subprocess.DEVNULL, **options}
-        self.popen = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                                      **options)
+        self.popen = Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
         self.pid = self.popen.pid
         self.lines = []
         self._next = 0
@@ -170,5 +178,8 @@ class Adit:
 
     @staticmethod
     def _environment(changes):
+        for name in wine.VARIABLES.keys() & (changes or {}) if UNDER_WINE else ():
+            import pytest
+            pytest.skip(f"not under wine: {wine.VARIABLES[name]}")
         merged = {**os.environ, **(changes or {})}
         return {name: str(value) for name, value in merged.items() if value is not None}

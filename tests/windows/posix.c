@@ -36,6 +36,34 @@ int utimensat(int folder, const char *path, const struct timespec times[2], int 
     return _utime64(path, &(struct __utimbuf64){times[0].tv_sec, times[1].tv_sec});
 }
 
+static ssize_t transfer(int fd, void *bytes, size_t size, int64_t offset, DWORD access)
+{
+    HANDLE file = ReOpenFile((HANDLE)_get_osfhandle(fd), access,
+                             FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, 0);
+    assert_true(SetFilePointerEx(file, (LARGE_INTEGER){.QuadPart = offset}, NULL, FILE_BEGIN));
+    DWORD done = 0;
+    const BOOL ok = access == GENERIC_READ ? ReadFile(file, bytes, (DWORD)size, &done, NULL)
+                                           : WriteFile(file, bytes, (DWORD)size, &done, NULL);
+    CloseHandle(file);
+    return ok ? (ssize_t)done : -1;
+}
+
+ssize_t pread(int fd, void *bytes, size_t size, int64_t offset)
+{
+    return transfer(fd, bytes, size, offset, GENERIC_READ);
+}
+
+ssize_t pwrite(int fd, const void *bytes, size_t size, int64_t offset)
+{
+    return transfer(fd, (void *)bytes, size, offset, GENERIC_WRITE);
+}
+
+int pause(void)
+{
+    Sleep(INFINITE);
+    return -1;
+}
+
 int setenv(const char *name, const char *value, int overwrite)
 {
     return overwrite || !getenv(name) ? _putenv_s(name, value) : 0;

@@ -19,6 +19,12 @@ int rmdir(const char *path);
 #define AT_FDCWD (-100)
 int utimensat(int folder, const char *path, const struct timespec times[2], int flags);
 
+/* These leave the file's position alone, as a thread that writes to it expects. */
+ssize_t pread(int fd, void *bytes, size_t size, int64_t offset);
+ssize_t pwrite(int fd, const void *bytes, size_t size, int64_t offset);
+
+int pause(void);
+
 int setenv(const char *name, const char *value, int overwrite);
 int unsetenv(const char *name);
 

@@ -46,6 +46,7 @@ foreach(name cuda cusparseLt cublas)
   set_target_properties(stand_in_${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nvidia/${name}")
 endforeach()
+target_compile_definitions(standin_nvml PRIVATE NO_OLDNAMES) # such as tell()
 # A DLL exports no weak function, so here the first definition wins.
 set_property(SOURCE nvidia/cuda_unused.c PROPERTY COMPILE_DEFINITIONS weak=used)
 target_link_options(stand_in_cuda PRIVATE -Wl,--allow-multiple-definition)

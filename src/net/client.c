@@ -205,8 +205,8 @@ static curl_socket_t note_address(void *context, curlsocktype purpose,
     adit_client *client = context;
     address_list *list = &client->arriving;
     if (list->count < MAX_ADDRESSES &&
-        getnameinfo(&address->addr, address->addrlen, list->at[list->count], ADDRESS_SIZE, NULL, 0,
-                    NI_NUMERICHOST) == 0)
+        getnameinfo(&address->addr, (socklen_t)address->addrlen, list->at[list->count],
+                    ADDRESS_SIZE, NULL, 0, NI_NUMERICHOST) == 0)
         list->count++;
     return CURL_SOCKET_BAD;
 }

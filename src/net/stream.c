@@ -108,8 +108,9 @@ static void begin(adit_stream *stream, CURL *easy)
     curl_easy_getinfo(easy, CURLINFO_ACTIVESOCKET, &fd);
     /* With the keep-alives, a peer that has vanished is noticed within about 45 s. */
     adit_socket_limit_silence(fd, 45000);
-    event_assign(stream->readable, stream->loop, fd, EV_READ, on_readable, stream);
-    event_assign(stream->writable, stream->loop, fd, EV_WRITE, on_writable, stream);
+    event_assign(stream->readable, stream->loop, (evutil_socket_t)fd, EV_READ, on_readable, stream);
+    event_assign(stream->writable, stream->loop, (evutil_socket_t)fd, EV_WRITE, on_writable,
+                 stream);
     stream->easy = easy;
     adit_stream_pause(stream, false);
     await_room(stream);

@@ -33,7 +33,7 @@ static void on_event(evutil_socket_t fd, short what, void *context)
     const int ready =
         (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0);
     int running = 0;
-    curl_multi_socket_action(transfer->multi, fd, ready, &running);
+    curl_multi_socket_action(transfer->multi, (curl_socket_t)fd, ready, &running);
     report_if_done(transfer);
 }
 
@@ -69,7 +69,8 @@ static int watch_socket(CURL *easy, curl_socket_t fd, int wanted, void *context,
     const int what =
         (wanted & CURL_POLL_IN ? EV_READ : 0) | (wanted & CURL_POLL_OUT ? EV_WRITE : 0);
     if (spare)
-        *spare = event_new(transfer->loop, fd, (short)(what | EV_PERSIST), on_event, transfer);
+        *spare = event_new(transfer->loop, (evutil_socket_t)fd, (short)(what | EV_PERSIST),
+                           on_event, transfer);
     if (spare && *spare)
         event_add(*spare, NULL);
     return 0; /* a socket that cannot be watched ends in a time-out */
@@ -96,7 +97,7 @@ static int on_new_socket(void *context, curl_socket_t fd, curlsocktype purpose)
 {
     (void)purpose;
     adit_transfer *transfer = context;
-    evutil_make_socket_closeonexec(fd);
+    evutil_make_socket_closeonexec((evutil_socket_t)fd);
     transfer->connected = false;
     transfer->refused |= adit_transfer_errno(transfer) == ECONNREFUSED;
     event_add(transfer->nudge, &nudge_period);

@@ -28,6 +28,7 @@ target_include_directories(unit_posix PRIVATE "${here}/include" unit ../src)
 target_link_libraries(unit_posix PRIVATE PkgConfig::CMOCKA)
 target_sources(unit_support INTERFACE $<TARGET_OBJECTS:unit_posix>)
 target_include_directories(unit_support PUBLIC "${here}/include")
+target_compile_definitions(unit_support PUBLIC _FILE_OFFSET_BITS=64)
 target_compile_options(unit_support PUBLIC "SHELL:-include \"${here}/posix.h\"")
 
 add_executable(test_windows "${here}/test_windows.c")

@@ -56,7 +56,7 @@ static bool spell_scalar(spelling *to, adit_option_type type, const json_t *json
     else if (json_is_boolean(json) && type == ADIT_TYPE_SWITCH)
         snprintf(to->text + used, room, "%s", json_is_true(json) ? "true" : "false");
     else if (json_is_integer(json) && type != ADIT_TYPE_SWITCH)
-        snprintf(to->text + used, room, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+        snprintf(to->text + used, room, "%lld", json_integer_value(json));
     else if (json_is_real(json) && numeric)
         snprintf(to->text + used, room, "%.15g", json_real_value(json));
     else

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "bench/card_report.h"
 #include "bench/subject.h"
 #include "report/json.h"
 
@@ -30,6 +31,8 @@ static bool measure_device(adit_trial *trial, const adit_device_info *info, adit
     else
         adit_trial_say(trial, "%s: %s, %s", info->label, info->name, info->driver);
     trial->dev = adit_device_open(info, err);
+    if (trial->dev && trial->settings->report)
+        json_object_set_new(trial->json, "card", adit_card_facts(trial->dev));
     const bool ok = trial->dev && measure_subject(trial, err);
     adit_device_close(trial->dev);
     return ok;
@@ -84,6 +87,8 @@ bool adit_bench(const adit_bench_settings *settings, const adit_device_list *dev
     json_t *list = json_object_get(report, "devices");
     const bool ok = settings->hybrid ? measure_together(settings, devices, list, err)
                                      : measure_each(settings, devices, list, err);
+    if (settings->report)
+        adit_card_report_add(settings->report, report);
     if (settings->json)
         return adit_print_json(report, err) && ok;
     json_decref(report);

@@ -2,6 +2,8 @@
 #ifndef ADIT_BENCH_BENCH_H
 #define ADIT_BENCH_BENCH_H
 
+#include <jansson.h>
+
 #include "device/discovery.h"
 #include "search/pipeline.h"
 
@@ -34,6 +36,7 @@ typedef struct adit_bench_settings {
     unsigned balance;           /* dual */
     uint32_t size;              /* sparse: the matrices' side */
     const char *sparse_library; /* sparse: the path of cuSPARSELt */
+    json_t *report; /* bench/card_report.h, which is to have all that can be learnt; or NULL */
     adit_search_options search;
 } adit_bench_settings;
 

@@ -7,7 +7,8 @@
 
 #define WARM_UP_SECONDS 0.1
 #define WARM_UP_BATCHES 10 /* enough for the launch size to settle */
-#define IMPOSSIBLE 1e30    /* a difficulty at which nothing is found */
+#define LONGEST_SETTLING_SECONDS 120.0
+#define IMPOSSIBLE 1e30 /* a difficulty at which nothing is found */
 
 /* A run aims at this many claims, and at 10 a second if that is more. */
 #define CLAIMS 64.0
@@ -31,7 +32,8 @@ static bool judge_claims(adit_run *run, adit_error *err)
 static bool book(adit_run *run, const adit_result *result, adit_error *err)
 {
     run->at = adit_now();
-    run->hashes += result->hashes;
+    if (result->job->height == run->job->height) /* a pool would find the others stale */
+        run->hashes += result->hashes;
     run->batches++;
     if (run->diagnostic || result->job != run->job)
         return true;
@@ -45,7 +47,7 @@ static bool book(adit_run *run, const adit_result *result, adit_error *err)
             return false;
         run->unjudged[run->unjudged_count++] = result->claims[i];
     }
-    return true;
+    return run->block_seconds == 0 || judge_claims(run, err); /* before their job is gone */
 }
 
 static bool collect(adit_run *run, bool *moved, adit_error *err)
@@ -57,11 +59,31 @@ static bool collect(adit_run *run, bool *moved, adit_error *err)
     return !result.done || book(run, &result, err);
 }
 
+static bool follow_blocks(adit_run *run, adit_error *err)
+{
+    const double now = adit_now();
+    if (run->blocks == run->blocks_due ||
+        now < run->start_at + (double)run->blocks * run->block_seconds)
+        return true;
+    adit_job *next = run->make(run->height + ++run->blocks, 1, run->job->difficulty, err);
+    adit_job_release(run->job);
+    run->job = next;
+    if (run->paused_since == 0)
+        run->paused_since = now;
+    return next != NULL;
+}
+
 static bool step(adit_run *run, bool *moved, adit_error *err)
 {
     adit_readiness readiness;
-    if (!adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
+    if (!follow_blocks(run, err) ||
+        !adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
         return false;
+    run->settling = readiness.settling;
+    if (readiness.ready && run->paused_since > 0) {
+        run->paused += adit_now() - run->paused_since;
+        run->paused_since = 0;
+    }
     const uint32_t room = readiness.ready ? adit_pipeline_room(run->pipeline, run->job) : 0;
     if (room > 0) {
         const uint32_t count = run->batch ? run->batch : room;
@@ -85,7 +107,8 @@ static bool advance(adit_run *runs, size_t count, double seconds, uint64_t batch
         for (size_t i = 0; i < count; i++) {
             if (!step(&runs[i], &moved, err))
                 return false;
-            done = done && runs[i].batches >= batches && runs[i].at >= deadline;
+            done = done && runs[i].batches >= batches && runs[i].at >= deadline &&
+                   runs[i].paused_since == 0;
         }
         if (!moved)
             adit_sleep(ADIT_POLL_SECONDS);
@@ -119,13 +142,25 @@ static bool turn_to(adit_run *run, double difficulty, adit_error *err)
     return run->job && adit_pipeline_await(run->pipeline, run->job, err);
 }
 
+static bool warm_up(adit_run *runs, size_t count, adit_error *err)
+{
+    const double deadline = adit_now() + LONGEST_SETTLING_SECONDS;
+    for (size_t i = 0; i < count; i++) {
+        do {
+            if (!advance(runs, count, 0, 1, err))
+                return false;
+        } while (runs[i].settling && adit_now() < deadline);
+    }
+    return advance(runs, count, 0, runs[0].batch ? 1 : WARM_UP_BATCHES, err) &&
+           adit_runs_advance(runs, count, WARM_UP_SECONDS, err);
+}
+
 bool adit_runs_begin(adit_run *runs, size_t count, double seconds, adit_error *err)
 {
     for (size_t i = 0; i < count; i++)
         if (!turn_to(&runs[i], IMPOSSIBLE, err))
             return false;
-    if (!advance(runs, count, 0, runs[0].batch ? 2 : WARM_UP_BATCHES, err) ||
-        !adit_runs_advance(runs, count, WARM_UP_SECONDS, err))
+    if (!warm_up(runs, count, err))
         return false;
 
     for (adit_run *run = runs; run < runs + count; run++) {
@@ -138,6 +173,8 @@ bool adit_runs_begin(adit_run *runs, size_t count, double seconds, adit_error *e
     for (adit_run *run = runs; run < runs + count; run++) {
         run->start_hashes = run->hashes;
         run->start_at = run->at;
+        if (run->block_seconds > 0)
+            run->blocks_due = (uint64_t)fmax(round(seconds / run->block_seconds), 1);
     }
     return true;
 }

@@ -19,13 +19,19 @@ typedef struct adit_run {
     uint64_t height;
     uint32_t batch;  /* nonces a launch; 0 lets the pipeline choose */
     bool diagnostic; /* the kernel's hashes are not real, so it has no claims to judge */
+    double
+        block_seconds; /* between changes of height, the first as the timing begins; 0 for none */
 
     adit_job *job;
+    bool settling; /* as the search last said */
     uint64_t next_nonce;
     uint64_t batches;
     double hashes, at; /* since the run began, and when the last batch came back */
     double start_hashes, start_at;
     double span_hashes, span_at;
+
+    uint64_t blocks, blocks_due;
+    double paused, paused_since; /* seconds from a block until it can be searched, in all */
 
     adit_audit audit;
     uint64_t verified;                    /* solutions, once they are confirmed */
@@ -36,7 +42,8 @@ typedef struct adit_run {
 /* Each takes `count` runs on one device, which then share it. After a failure, only
  * adit_runs_end() is valid. */
 
-/* Builds tables, warms up, and turns to work that yields enough claims in `seconds`. */
+/* Builds tables, lets the search settle, and turns to work that yields enough claims in `seconds`.
+ */
 bool adit_runs_begin(adit_run *runs, size_t count, double seconds, adit_error *err);
 
 /* Searches for `seconds`, and at least until each run has finished a batch. */

@@ -66,6 +66,7 @@ struct adit_backend {
                     adit_error *err);
 
     /* Optional. */
+    void (*set_fetch_size)(adit_device *dev, uint32_t bytes);
     adit_device_facts (*inspect_device)(adit_device *dev);
     adit_program_facts (*inspect_program)(adit_device *dev, adit_program *program);
     adit_kernel_facts (*inspect_kernel)(adit_device *dev, adit_kernel *kernel);

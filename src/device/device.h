@@ -65,10 +65,15 @@ typedef struct adit_device_facts {
     uint32_t simd_width; /* 0 if the API does not say */
     bool unified_memory;
     bool sub_groups;
-    bool bounds_groups; /* KERNEL_OF(n) also runs in smaller groups */
+    bool bounds_groups;   /* KERNEL_OF(n) also runs in smaller groups */
+    bool takes_ptx;       /* the dialect defines PTX for its kernels */
+    bool sets_fetch_size; /* it heeds adit_device_set_fetch_size() */
 } adit_device_facts;
 
 adit_device_facts adit_device_inspect(adit_device *dev);
+
+/* A hint: how many bytes a read that misses the cache should fetch. It holds for all kernels. */
+void adit_device_set_fetch_size(adit_device *dev, uint32_t bytes);
 
 /* Buffers */
 

@@ -39,6 +39,12 @@ adit_device_facts adit_device_inspect(adit_device *dev)
     return backend->inspect_device ? backend->inspect_device(dev) : (adit_device_facts){0};
 }
 
+void adit_device_set_fetch_size(adit_device *dev, uint32_t bytes)
+{
+    if (dev->info.backend->set_fetch_size)
+        dev->info.backend->set_fetch_size(dev, bytes);
+}
+
 adit_buffer *adit_buffer_create(adit_device *dev, uint64_t size, adit_placement placement,
                                 adit_error *err)
 {

@@ -58,6 +58,35 @@ static void revise_and_unlock(adit_shared_state *shared)
     unlock(shared);
 }
 
+static void close_commons(const adit_engine_settings *settings)
+{
+    for (size_t i = 0; i < settings->coin_count; i++)
+        if (settings->search[i].common)
+            settings->coins[i]->close_common(settings->search[i].common);
+}
+
+/* They live here, since a device's thread may outlive the engine. */
+static bool open_commons(adit_engine_settings *settings, adit_error *err)
+{
+    for (size_t i = 0; i < settings->coin_count; i++) {
+        adit_search_options *options = &settings->search[i];
+        if (settings->coins[i]->open_common &&
+            !(options->common = settings->coins[i]->open_common(options, err)))
+            return false;
+    }
+    return true;
+}
+
+static bool open_bell(adit_shared_state *shared, adit_error *err)
+{
+    if (evutil_socketpair(ADIT_SOCKET_PAIR, SOCK_STREAM, 0, shared->bell) != 0)
+        return adit_fail(err, ADIT_E_SYSTEM, "cannot make a pair of sockets: %s",
+                         evutil_socket_error_to_string(EVUTIL_SOCKET_ERROR()));
+    evutil_make_socket_closeonexec(shared->bell[0]);
+    evutil_make_socket_closeonexec(shared->bell[1]);
+    return true;
+}
+
 adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
 {
     ADIT_ASSERT(setup->settings.coin_count <= ADIT_MAX_COINS &&
@@ -65,19 +94,16 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
     adit_shared_state *shared = adit_alloc(sizeof *shared, err);
     if (!shared)
         return NULL;
-    if (evutil_socketpair(ADIT_SOCKET_PAIR, SOCK_STREAM, 0, shared->bell) != 0) {
-        adit_error_set(err, ADIT_E_SYSTEM, "cannot make a pair of sockets: %s",
-                       evutil_socket_error_to_string(EVUTIL_SOCKET_ERROR()));
+    shared->setup = *setup;
+    if (!open_commons(&shared->setup.settings, err) || !open_bell(shared, err)) {
+        close_commons(&shared->setup.settings);
         free(shared);
         return NULL;
     }
-    evutil_make_socket_closeonexec(shared->bell[0]);
-    evutil_make_socket_closeonexec(shared->bell[1]);
 
     adit_cond_init(&shared->revised);
     pthread_mutex_init(&shared->lock, NULL);
 
-    shared->setup = *setup;
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         shared->ledgers[i].seed = adit_random();
     for (size_t i = 0; i < ADIT_MAX_DEVICES; i++) {
@@ -95,6 +121,7 @@ static void destroy(adit_shared_state *shared)
         adit_job_release(finding.solution.job);
     for (size_t i = 0; i < ADIT_MAX_COINS; i++)
         adit_job_release(shared->work[i].job);
+    close_commons(&shared->setup.settings);
     evutil_closesocket(shared->bell[0]);
     evutil_closesocket(shared->bell[1]);
     pthread_cond_destroy(&shared->revised);

@@ -7,9 +7,13 @@
 #include "device/device.h"
 #include "log/log.h"
 #include "search/job.h"
+#include "search/knobs.h"
 
 /* One algorithm's state on one device, confined to that device's thread. */
 typedef struct adit_searcher adit_searcher;
+
+/* What an algorithm's searchers on all the devices of a rig have in common. */
+typedef struct adit_common adit_common;
 
 typedef struct adit_search_options {
     adit_log *log;           /* may be NULL */
@@ -17,6 +21,10 @@ typedef struct adit_search_options {
     const adit_value *flags; /* the coin's own, which `open` reads and does not keep */
     bool no_prebuild;        /* never prepare for the next job ahead of time */
     bool leave_room;         /* another coin runs on the device at the same time */
+    const char
+        *tune;   /* knobs that are not to be timed, as adit_choice_parse() takes them; or NULL */
+    bool retune; /* pay no heed to what earlier runs have timed */
+    adit_common *common; /* from `open_common`; NULL if the searcher is on its own */
 } adit_search_options;
 
 typedef struct adit_readiness {
@@ -24,6 +32,8 @@ typedef struct adit_readiness {
     double progress;      /* of the table that it waits for, 0 to 1 */
     double table_seconds; /* spent on tables with the search held up, since the searcher opened */
     uint64_t steps;       /* grows whenever the device finishes a piece of table work */
+    bool settling;        /* it is being tuned, or is working ahead, so its rate is yet to settle */
+    uint64_t cost_class; /* changes with what a nonce costs; the height, unless `prepare` sets it */
 } adit_readiness;
 
 /* One launch of a search. */
@@ -35,7 +45,16 @@ typedef struct adit_batch {
     /* 0 takes the whole device. Otherwise a GPU launch has only this many threads for each of the
      * device's units, which loop over the nonces and leave the other places to another queue. */
     uint32_t threads_per_unit;
+
+    adit_choice choice; /* these two are set by `choose` */
+    bool rehearsal; /* it is run only to be timed: its hashes are not real, and it claims none */
 } adit_batch;
+
+/* How the launches of a search should follow each other. */
+typedef struct adit_cadence {
+    double seconds;  /* for each; 0 for the usual */
+    bool one_by_one; /* none may overlap another */
+} adit_cadence;
 
 typedef enum adit_judgement {
     ADIT_SOLUTION,  /* meets the job's target */
@@ -62,6 +81,12 @@ struct adit_algorithm {
      * i-th kernel of any device. */
     const char *(*kernel_name)(const adit_device_info *info, size_t i);
 
+    const adit_knob *knobs; /* that --tune can set; may be NULL */
+
+    /* Optional. It outlives the searchers that are given it, whose threads all use it. */
+    adit_common *(*open_common)(const adit_search_options *options, adit_error *err);
+    void (*close_common)(adit_common *common);
+
     adit_searcher *(*open)(adit_device *dev, const adit_search_options *options, adit_error *err);
     void (*close)(adit_searcher *searcher);
 
@@ -75,12 +100,20 @@ struct adit_algorithm {
     bool (*prepare)(adit_searcher *searcher, adit_readiness *readiness, const adit_job *job,
                     bool busy, adit_error *err);
 
+    /* Optional, for a search that is tuned as it runs. `choose` completes a batch of a ready job,
+     * and loads what its launch will need. `finished` is told how each such batch went. `cadence`
+     * is for the batch that would be chosen now. */
+    bool (*choose)(adit_searcher *searcher, adit_batch *batch, adit_error *err);
+    void (*finished)(adit_searcher *searcher, const adit_batch *batch, uint32_t hashes,
+                     double seconds);
+    adit_cadence (*cadence)(const adit_searcher *searcher);
+
     /* Puts a search for a ready job on the queue, and does not wait for it. `claims` holds a zeroed
      * adit_claims. Several launches, for different jobs, may be unfinished at once. */
     bool (*launch)(adit_searcher *searcher, adit_queue *queue, adit_buffer *claims,
                    const adit_batch *batch, adit_error *err);
 
-    /* Optional, for checks. False for a nonce of a ready job that a launch would skip. */
+    /* Optional, for checks. False for a nonce of the last launch's job that it has skipped. */
     bool (*evaluates)(const adit_searcher *searcher, const adit_job *job, uint64_t nonce);
 };
 

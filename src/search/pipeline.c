@@ -27,6 +27,8 @@ enum {
 
 typedef struct slot {
     adit_batch batch;
+    adit_queue *queue; /* for any pieces in which it has to be run again */
+    uint64_t cost_class;
     adit_buffer *claims, *mailbox;
     adit_claims *fetched; /* the mailbox's contents: the claims, once `end` has passed */
     adit_marker *start, *end;
@@ -45,8 +47,7 @@ struct adit_pipeline {
     slot slots[SLOTS];
     uint64_t submitted, collected;
     adit_batch_size batch_size;
-    uint64_t
-        sized_height; /* that it was measured at: what a nonce costs may change with the height */
+    uint64_t cost_class; /* that it was measured in */
 
     /* Behind the last result. */
     const adit_job *result_job;
@@ -132,16 +133,22 @@ unsigned adit_pipeline_pending(const adit_pipeline *pipeline)
 bool adit_pipeline_prepare(adit_pipeline *pipeline, adit_readiness *readiness, const adit_job *job,
                            adit_error *err)
 {
-    if (job->height != pipeline->sized_height) {
-        pipeline->batch_size = (adit_batch_size){0};
-        pipeline->sized_height = job->height;
-    }
     bool busy = false;
     for (const slot *s = pipeline->slots; s < pipeline->slots + SLOTS; s++)
         busy = busy || (s->batch.job && s->batch.job != job);
-    *readiness = (adit_readiness){.ready = true, .progress = 1};
-    return !pipeline->algorithm->prepare ||
-           pipeline->algorithm->prepare(pipeline->searcher, readiness, job, busy, err);
+    *readiness = (adit_readiness){.ready = true, .progress = 1, .cost_class = job->height};
+    if (pipeline->algorithm->prepare &&
+        !pipeline->algorithm->prepare(pipeline->searcher, readiness, job, busy, err))
+        return false;
+    if (readiness->cost_class != pipeline->cost_class)
+        pipeline->batch_size = (adit_batch_size){0};
+    pipeline->cost_class = readiness->cost_class;
+    return true;
+}
+
+static adit_cadence cadence_of(const adit_pipeline *p)
+{
+    return p->algorithm->cadence ? p->algorithm->cadence(p->searcher) : (adit_cadence){0};
 }
 
 uint32_t adit_pipeline_room(const adit_pipeline *pipeline, const adit_job *job)
@@ -153,7 +160,8 @@ uint32_t adit_pipeline_room(const adit_pipeline *pipeline, const adit_job *job)
     const double seconds = !info->is_gpu ? CPU_LAUNCH_SECONDS
                            : waits       ? WAITING_LAUNCH_SECONDS
                                          : GPU_LAUNCH_SECONDS;
-    const uint32_t timely = adit_batch_size_next(&pipeline->batch_size, info, seconds);
+    const uint32_t timely = adit_batch_size_next(&pipeline->batch_size, info,
+                                                 fmax(seconds, cadence_of(pipeline).seconds));
     return (uint32_t)fmin(timely, fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
 }
 
@@ -185,12 +193,19 @@ bool adit_pipeline_submit(adit_pipeline *pipeline, const adit_job *job, uint64_t
     ADIT_ASSERT(count >= 1 && count <= UINT32_C(1) << 30);
     adit_pipeline *p = pipeline;
     slot *s = &p->slots[p->submitted % SLOTS];
+    const bool one_by_one = cadence_of(p).one_by_one;
+    s->queue = one_by_one ? p->queues[0] : p->sharing_queue;
     adit_queue *queue =
-        p->threads_per_unit ? p->sharing_queue : p->queues[p->submitted % IN_FLIGHT];
+        one_by_one || p->threads_per_unit ? s->queue : p->queues[p->submitted % IN_FLIGHT];
     ADIT_ASSERT(!s->batch.job);
-    s->batch = (adit_batch){adit_job_hold(job), first, count, p->threads_per_unit};
+    s->batch = (adit_batch){.job = adit_job_hold(job),
+                            .first = first,
+                            .count = count,
+                            .threads_per_unit = p->threads_per_unit};
+    s->cost_class = p->cost_class;
     p->submitted++;
-    return adit_queue_mark(p->dev, queue, s->start, err) && launch(p, queue, s, &s->batch, err) &&
+    return (!p->algorithm->choose || p->algorithm->choose(p->searcher, &s->batch, err)) &&
+           adit_queue_mark(p->dev, queue, s->start, err) && launch(p, queue, s, &s->batch, err) &&
            adit_queue_mark(p->dev, queue, s->end, err);
 }
 
@@ -226,10 +241,12 @@ static bool search_in_pieces(adit_pipeline *p, adit_result *result, const slot *
 
     uint64_t size = adit_max((uint64_t)whole->count * (ADIT_MAX_CLAIMS / 2) / hits, 1);
     for (uint32_t done = 0; done < whole->count && !absurd;) {
-        const adit_batch piece = {whole->job, whole->first + done,
-                                  (uint32_t)adit_min(size, whole->count - done), 0};
-        if (!launch(p, p->sharing_queue, s, &piece, err) ||
-            !adit_queue_finish(p->dev, p->sharing_queue, err))
+        const adit_batch piece = {.job = whole->job,
+                                  .first = whole->first + done,
+                                  .count = (uint32_t)adit_min(size, whole->count - done),
+                                  .choice = whole->choice,
+                                  .rehearsal = whole->rehearsal};
+        if (!launch(p, s->queue, s, &piece, err) || !adit_queue_finish(p->dev, s->queue, err))
             return false;
         absurd = s->fetched->count > piece.count;
         if (s->fetched->count > ADIT_MAX_CLAIMS)
@@ -304,7 +321,11 @@ bool adit_pipeline_collect(adit_pipeline *pipeline, adit_result *result, adit_er
     result->first = s->batch.first;
     result->count = s->batch.count;
     result->hashes = result->count - (uint32_t)adit_min(claims.skipped, result->count);
-    if (result->job->height == p->sized_height)
+    if (p->algorithm->finished)
+        p->algorithm->finished(p->searcher, &s->batch, result->hashes, result->seconds);
+    if (s->batch.rehearsal)
+        result->hashes = 0;
+    if (s->cost_class == p->cost_class)
         adit_batch_size_record(&p->batch_size, result->count, result->seconds);
     s->batch.job = NULL;
     p->collected++;

@@ -19,7 +19,7 @@ OCLGRIND_OPTIONS = ("-cl-opt-disable -Dalways_inline=noinline -Isrc "
                     "-include tests/kernels/oclgrind_blake2b.cl")
 ARM_COMPILER = "aarch64-linux-gnu-gcc"
 TINY_CASES = ["tiny-table", "tiny-split", "tiny-sift", "tiny-packed", "tiny-no-table",
-              "tiny-one-stamp", "tiny-three-stamps"]
+              "tiny-fetch", "tiny-one-stamp", "tiny-three-stamps"]
 
 pytestmark = [
     pytest.mark.skipif(bool(os.environ.get("ADIT_SANITIZE")),

@@ -69,26 +69,26 @@ typedef struct test_case {
     const adit_algorithm *algorithm;
     job_maker *make_job;
     uint64_t table_limit, largest_buffer;
-    uint32_t nonces;        /* no multiple of any vector, batch or group */
-    adit_strategy strategy; /* what Autolykos must make of those limits */
+    uint32_t nonces;  /* no multiple of any vector, batch or group */
+    const char *tune; /* the strategy for part of a table */
     bool leave_room;
 } test_case;
 
 static const test_case cases[] = {
-    {"table", &adit_autolykos2, small_table, 0, 0, 531, ADIT_STRATEGY_WHOLE, false},
-    {"two-coins", &adit_autolykos2, small_table, 0, 0, 531, ADIT_STRATEGY_WHOLE, true},
-    {"no-table", &adit_autolykos2, largest_table, 1, 0, 45, ADIT_STRATEGY_BARE, false},
+    {"table", &adit_autolykos2, small_table, 0, 0, 531, NULL, false},
+    {"two-coins", &adit_autolykos2, small_table, 0, 0, 531, NULL, true},
+    {"no-table", &adit_autolykos2, largest_table, 1, 0, 45, NULL, false},
     {"one-stamp", &adit_neptune, one_stamp, .nonces = 333},
     {"three-stamps", &adit_neptune, three_stamps, .nonces = 401},
     {"most-stamps", &adit_neptune, most_stamps, .nonces = 611},
 
-    {"tiny-table", &adit_autolykos2, tiny_table, 0, 0, 37, ADIT_STRATEGY_WHOLE, false},
-    {"tiny-split", &adit_autolykos2, tiny_table, 0, sizeof(adit_claims), 37, ADIT_STRATEGY_WHOLE,
+    {"tiny-table", &adit_autolykos2, tiny_table, 0, 0, 37, NULL, false},
+    {"tiny-split", &adit_autolykos2, tiny_table, 0, sizeof(adit_claims), 37, NULL, false},
+    {"tiny-sift", &adit_autolykos2, tiny_table, TINY_BYTES - 1, 0, 141, "strategy=drop", false},
+    {"tiny-packed", &adit_autolykos2, tiny_table, TINY_BYTES * 4 / 5, 0, 37, "strategy=compute",
      false},
-    {"tiny-sift", &adit_autolykos2, tiny_table, TINY_BYTES - 1, 0, 141, ADIT_STRATEGY_SIFT, false},
-    {"tiny-packed", &adit_autolykos2, tiny_table, TINY_BYTES * 4 / 5, 0, 37, ADIT_STRATEGY_PACKED,
-     false},
-    {"tiny-no-table", &adit_autolykos2, tiny_table, 1, 0, 1, ADIT_STRATEGY_BARE, false},
+    {"tiny-fetch", &adit_autolykos2, tiny_table, TINY_BYTES - 1, 0, 141, "strategy=fetch", false},
+    {"tiny-no-table", &adit_autolykos2, tiny_table, 1, 0, 1, NULL, false},
     {"tiny-one-stamp", &adit_neptune, one_stamp, .nonces = 3},
     {"tiny-three-stamps", &adit_neptune, three_stamps, .nonces = 4},
 };
@@ -99,10 +99,14 @@ static bool check_strategy(adit_pipeline *pipeline, const test_case *c, adit_err
         return true;
     const adit_table_cache *cache = adit_autolykos_table_cache(adit_pipeline_searcher(pipeline));
     const adit_table *table = &cache->tables[cache->current];
-    return (table->layout.strategy == c->strategy &&
-            adit_table_is_split(table) == (c->largest_buffer > 0)) ||
-           adit_fail(err, ADIT_E_WRONG, "the case ran other kernels than it is meant to (%d)",
-                     table->layout.strategy);
+    const adit_choice_text choice =
+        adit_tuner_describe(&cache->room.tuner, &cache->room.tuner.best.choice);
+    const bool as_meant = c->table_limit == 1 ? adit_layout_is_bare(&table->layout)
+                          : c->tune           ? strstr(choice.text, c->tune) != NULL
+                                              : adit_layout_is_whole(&table->layout);
+    return (as_meant && adit_table_is_split(table) == (c->largest_buffer > 0)) ||
+           adit_fail(err, ADIT_E_WRONG, "the case ran other kernels than it is meant to (%s)",
+                     choice.text);
 }
 
 static bool search(adit_device_info info, const char *kernel, const test_case *c, adit_error *err)
@@ -114,10 +118,13 @@ static bool search(adit_device_info info, const char *kernel, const test_case *c
     const adit_search_options options = {.kernel = kernel,
                                          .flags = ADIT_ERGO_LIMITED(c->table_limit),
                                          .no_prebuild = true,
+                                         .tune = c->tune,
                                          .leave_room = c->leave_room};
 
     adit_device *dev = adit_device_open(&info, err);
     adit_pipeline *pipeline = dev ? adit_pipeline_open(dev, c->algorithm, &options, err) : NULL;
+    if (pipeline && c->tune)
+        adit_autolykos_table_cache(adit_pipeline_searcher(pipeline))->room.separate_memory = true;
     const bool ok = pipeline && adit_selftest(pipeline, &algorithm, 1, c->nonces, err) &&
                     check_strategy(pipeline, c, err);
     adit_pipeline_close(pipeline);

@@ -1,6 +1,7 @@
 /* A layer for the OpenCL loader ($OPENCL_LAYERS). It puts every device at the PCI address 8a:00.0,
  * and on cue makes work hang or fail, or withholds or skews the device's clock. On
- * the cue "built-in" it is a GPU with no address instead, as Apple's is. */
+ * the cue "built-in" it is a GPU with no address instead, as Apple's is; on "gpu", one with
+ * an address and memory of its own. */
 #include <stdint.h>
 #include <string.h>
 
@@ -15,6 +16,7 @@ enum {
 
     LAYER_API_VERSION = 0x4240,
     DEVICE_TYPE = 0x1000,
+    DEVICE_HOST_UNIFIED_MEMORY = 0x1035,
     DEVICE_EXTENSIONS = 0x1030,
     DEVICE_PCI_BUS_INFO = 0x410f,
     EVENT_STATUS = 0x11d3,
@@ -44,9 +46,14 @@ static int32_t device_info(void *device, uint32_t name, size_t room, void *value
 {
     static const uint32_t address[4] = {0, 0x8a, 0, 0};
     static const uint64_t gpu = 4;
+    static const uint32_t no = 0;
     if (cue("built-in", 0))
         return name == DEVICE_TYPE ? answer(&gpu, sizeof gpu, room, value, size)
                                    : below[GET_DEVICE_INFO](device, name, room, value, size);
+    if (name == DEVICE_TYPE && cue("gpu", 0))
+        return answer(&gpu, sizeof gpu, room, value, size);
+    if (name == DEVICE_HOST_UNIFIED_MEMORY && cue("gpu", 0))
+        return answer(&no, sizeof no, room, value, size);
     if (name == DEVICE_PCI_BUS_INFO)
         return answer(address, sizeof address, room, value, size);
     if (name != DEVICE_EXTENSIONS)

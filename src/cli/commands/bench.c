@@ -1,9 +1,12 @@
 /* `adit bench`. */
+#include <errno.h>
 #include <string.h>
 
 #include "bench/bench.h"
+#include "bench/card_report.h"
 #include "cli/commands/commands.h"
 #include "cli/settings/choices.h"
+#include "os/files.h"
 
 /* The subjects that a flag suits, as text for adit_with_coins(); NULL for all of them. */
 static const char *subjects_of(adit_option_id id)
@@ -13,6 +16,8 @@ static const char *subjects_of(adit_option_id id)
         return "{algo: and }";
     case ADIT_OPT_HEIGHT:
     case ADIT_OPT_KERNEL:
+    case ADIT_OPT_TUNE:
+    case ADIT_OPT_RETUNE:
     case ADIT_OPT_WINDOW:
         return "{algo:, } and dual";
     case ADIT_OPT_BALANCE:
@@ -84,13 +89,57 @@ static bool choose_subject(adit_bench_settings *settings, const char *name, cons
     return true;
 }
 
+/* A report with no subject covers each coin, and then two together. NULL past the last. */
+static const char *subject_at(const adit_arguments *arguments, size_t i)
+{
+    if (arguments->operand_count > 0)
+        return i == 0 ? arguments->operands[0] : NULL;
+    size_t coins = 0;
+    while (adit_coins[coins])
+        coins++;
+    return i < coins ? adit_coins[i]->algorithm->name : i == coins && coins > 1 ? "dual" : NULL;
+}
+
+/* A subject that fails does not keep the others out of a report; `err` gets the first failure. */
+static bool measure_all(const adit_bench_settings *common, const adit_arguments *arguments,
+                        const adit_device_list *devices, adit_log *log, adit_error *err)
+{
+    bool ok = true;
+    for (size_t i = 0; subject_at(arguments, i); i++) {
+        adit_bench_settings settings = *common;
+        adit_error later;
+        if (!choose_subject(&settings, subject_at(arguments, i), arguments->values.of, err))
+            return false;
+        settings.search.log = log;
+        settings.search.retune |= settings.report != NULL;
+        if (adit_bench(&settings, devices, ok ? err : &later))
+            continue;
+        if (!ok)
+            adit_log_line(log, ADIT_LOG_ERROR, "%s", later.message);
+        ok = false;
+    }
+    return ok;
+}
+
+static bool check_request(const adit_arguments *arguments, adit_error *err)
+{
+    const adit_value *of = arguments->values.of, *report = &of[ADIT_OPT_REPORT];
+    if (arguments->operand_count == 0 && !report->text)
+        return adit_fail(err, ADIT_E_INPUT, "say what to measure: adit %s",
+                         adit_with_coins(adit_command_at(ADIT_COMMAND_BENCH)->usage).text);
+    if (arguments->operand_count == 0 && adit_value_is_on(&of[ADIT_OPT_JSON]))
+        return adit_fail(err, ADIT_E_INPUT, "--json is for one subject; name one, or leave it out");
+    for (size_t i = 0; subject_at(arguments, i); i++)
+        if (!choose_subject(&(adit_bench_settings){0}, subject_at(arguments, i), of, err))
+            return false;
+    return !report->text || adit_file_is_writable(report->text) ||
+           adit_value_fail(err, report, ADIT_OPT_REPORT, "cannot be written: %s", strerror(errno));
+}
+
 bool adit_command_bench(const adit_arguments *arguments, adit_error *err)
 {
     adit_rig_prepare();
     const adit_value *of = arguments->values.of;
-    if (arguments->operand_count == 0)
-        return adit_fail(err, ADIT_E_INPUT, "say what to measure: adit %s",
-                         adit_with_coins(adit_command_at(ADIT_COMMAND_BENCH)->usage).text);
     adit_bench_settings settings = {
         .json = adit_value_is_on(&of[ADIT_OPT_JSON]),
         .height = (uint64_t)of[ADIT_OPT_HEIGHT].number,
@@ -102,13 +151,23 @@ bool adit_command_bench(const adit_arguments *arguments, adit_error *err)
         .sparse_library = of[ADIT_OPT_CUSPARSELT].text,
     };
     adit_device_list devices;
-    if (!choose_subject(&settings, arguments->operands[0], of, err) ||
-        !adit_choose_devices(&devices, of, err))
+    if (!check_request(arguments, err) || !adit_choose_devices(&devices, of, err))
+        return false;
+    const adit_log_options log_options = adit_choose_log(fileno(stderr), of);
+    adit_log *log = adit_log_open(&log_options, err);
+    if (!log)
         return false;
 
-    const adit_log_options log = adit_choose_log(fileno(stderr), of);
-    settings.search.log = adit_log_open(&log, err);
-    const bool ok = settings.search.log && adit_bench(&settings, &devices, err);
-    adit_log_close(settings.search.log);
-    return ok;
+    const char *path = of[ADIT_OPT_REPORT].text;
+    settings.report = path ? adit_card_report_begin() : NULL;
+    const bool ok = measure_all(&settings, arguments, &devices, log, err);
+    adit_error unwritten;
+    const bool written =
+        !path || adit_card_report_write(settings.report, path, ok ? err : &unwritten);
+    if (path && written)
+        adit_log_line(log, ADIT_LOG_INFO, "wrote the report to %s", path);
+    else if (path && !ok)
+        adit_log_line(log, ADIT_LOG_ERROR, "%s", unwritten.message);
+    adit_log_close(log);
+    return ok && written;
 }

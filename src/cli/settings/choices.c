@@ -50,6 +50,21 @@ static const char *find_kernel(const adit_algorithm *algorithm, const char *want
     return NULL;
 }
 
+/* The first coin that has knobs says what is wrong, unless another understands them. */
+static bool check_tune(const adit_coin *const *coins, size_t count, const adit_value *tune,
+                       adit_error *err)
+{
+    adit_error why = {.message = "is of no use here, where nothing has knobs; leave it out"};
+    for (size_t i = count; tune->text && i-- > 0;) {
+        const adit_knob *knobs = coins[i]->algorithm->knobs;
+        adit_choice choice;
+        uint32_t named;
+        if (knobs && adit_choice_parse(&choice, &named, knobs, tune->text, &why))
+            return true;
+    }
+    return !tune->text || adit_value_fail(err, tune, ADIT_OPT_TUNE, "%s", why.message);
+}
+
 bool adit_choose_search(adit_search_options *search, const adit_coin *const *coins, size_t count,
                         const adit_value *of, adit_error *err)
 {
@@ -62,10 +77,14 @@ bool adit_choose_search(adit_search_options *search, const adit_coin *const *coi
         search[i] = (adit_search_options){
             .kernel = kernel->text ? find_kernel(coins[i]->algorithm, kernel->text, &known) : NULL,
             .flags = adit_flags_of(coins[i], of),
+            .tune = of[ADIT_OPT_TUNE].text,
+            .retune = adit_value_is_on(&of[ADIT_OPT_RETUNE]),
         };
         found = found || search[i].kernel;
     }
-    return found || adit_value_fail(err, kernel, ADIT_OPT_KERNEL, "takes one of %s", known.text);
+    if (!found)
+        return adit_value_fail(err, kernel, ADIT_OPT_KERNEL, "takes one of %s", known.text);
+    return check_tune(coins, count, &of[ADIT_OPT_TUNE], err);
 }
 
 bool adit_check_work_height(const adit_value *of, adit_error *err)

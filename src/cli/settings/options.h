@@ -31,6 +31,7 @@ typedef enum adit_option_id {
 
     ADIT_OPT_HEIGHT,
     ADIT_OPT_WINDOW,
+    ADIT_OPT_REPORT,
     ADIT_OPT_HYBRID,
     ADIT_OPT_SIZE,
     ADIT_OPT_ONLY,
@@ -44,6 +45,8 @@ typedef enum adit_option_id {
     ADIT_OPT_THREADS,
     ADIT_OPT_CARD_COINS,
     ADIT_OPT_KERNEL,
+    ADIT_OPT_TUNE,
+    ADIT_OPT_RETUNE,
     ADIT_OPT_BALANCE,
     ADIT_OPT_INTENSITY,
     ADIT_OPT_CORE_LOCK,

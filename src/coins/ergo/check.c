@@ -2,50 +2,38 @@
 #include "coins/ergo/coin.h"
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/autolykos.h"
-#include "coins/ergo/search/layout.h"
 
-/* Finds a limit on the table that makes Autolykos search in the given way. A packed table is cut
- * until its kernel has rows to compute as well. */
-static bool find_limit(uint64_t *limit, const adit_device_info *info, adit_strategy strategy)
-{
-    const uint64_t whole = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS;
-    for (uint64_t share = 256; share > 0; share--) {
-        *limit = whole * share / 256;
-        const adit_table_room room = {*limit, info->largest_buffer, !info->is_host};
-        const adit_layout layout = adit_layout_plan(ADIT_AUTOLYKOS_CHECK_ROWS, room);
-        if (layout.strategy == strategy &&
-            (strategy != ADIT_STRATEGY_PACKED || layout.max_missing > 0))
-            return true;
-    }
-    return false;
-}
-
-/* Autolykos has a kernel for each answer to how much of its table fits, and on CUDA one more for
- * sharing the card. */
+/* Autolykos has a kernel for each answer to how much of its table fits, and the tuner chooses among
+ * forms of those. A device that lacks a form runs its nearest. */
 static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, bool split,
                      adit_error *err)
 {
-    static const struct {
-        adit_strategy strategy;
-        const char *table[2];
+    const adit_device_info *info = adit_device_describe(dev);
+    const bool sifts = !info->is_host;
+    const bool fetches = info->is_gpu && !adit_device_inspect(dev).unified_memory;
+    const struct {
+        bool runs;
+        unsigned percent; /* of the table's size */
+        const char *tune, *table[2];
     } ways[] = {
-        {ADIT_STRATEGY_WHOLE, {"whole", "whole and split"}},
-        {ADIT_STRATEGY_SIFT, {"partial", "partial and split"}},
-        {ADIT_STRATEGY_PACKED, {"packed", "packed and split"}},
-        {ADIT_STRATEGY_BARE, {"none", NULL}},
+        {true, 100, NULL, {"whole", "whole and split"}},
+        {info->is_gpu, 100, "load=cs,reads=single,multiplier=on", {"whole, read singly"}},
+        {sifts, 99, "strategy=drop", {"partial", "partial and split"}},
+        {sifts, 85, "strategy=compute", {"packed", "packed and split"}},
+        {fetches, 97, "strategy=fetch", {"partly in the host", "partly in the host and split"}},
+        {fetches, 88, "strategy=pack-fetch", {"packed, partly in the host"}},
+        {true, 1, NULL, {"none"}},
     };
     for (size_t i = 0; i < ADIT_COUNT(ways); i++) {
-        uint64_t limit;
-        if (ways[i].table[split] &&
-            find_limit(&limit, adit_device_describe(dev), ways[i].strategy) &&
-            !adit_hashes_run(
-                h, dev, &adit_autolykos2,
-                &(adit_search_options){.kernel = kernel, .flags = ADIT_ERGO_LIMITED(limit)},
-                ways[i].table[split], err))
+        const uint64_t limit = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS * ways[i].percent / 100;
+        const adit_search_options options = {
+            .kernel = kernel, .flags = ADIT_ERGO_LIMITED(limit), .tune = ways[i].tune};
+        if (ways[i].runs && ways[i].table[split] &&
+            !adit_hashes_run(h, dev, &adit_autolykos2, &options, ways[i].table[split], err))
             return false;
     }
     const adit_search_options shared = {.kernel = kernel, .leave_room = true};
-    return adit_device_describe(dev)->capability == 0 ||
+    return info->capability == 0 ||
            adit_hashes_run(h, dev, &adit_autolykos2, &shared, "whole, for two coins", err);
 }
 

@@ -22,9 +22,15 @@ static const adit_option options[ADIT_ERGO_FLAGS] = {
         .help = "autolykos2: measure batch size against group size"},
     [ADIT_ERGO_VARIANTS] = {"variants", .after = "hybrid", .commands = ADIT_BENCH,
         .help = "autolykos2: measure the real kernel beside altered ones"},
+    [ADIT_ERGO_BLOCK_SECONDS] = {"block-seconds", .after = "hybrid", .commands = ADIT_BENCH,
+        ADIT_SECONDS(0.01, 3600),
+        .help = "autolykos2: change the height this often, and measure the pauses too"},
     [ADIT_ERGO_TABLE_LIMIT] = {"table-limit", .after = "kernel", .commands = ADIT_RUN | ADIT_BENCH,
         ADIT_WHOLE("MIB", 1, 1 << 24),
         .help = "the most memory that Ergo's tables may take on each device"},
+    [ADIT_ERGO_HOST_MEMORY] = {"host-memory", .after = "kernel", .commands = ADIT_RUN | ADIT_BENCH,
+        ADIT_WHOLE("MIB", 0, 1 << 24),
+        .help = "the most host memory that all GPUs together may keep Ergo's rows in; 0 for none"},
     [ADIT_ERGO_NO_PREBUILD] = {"no-prebuild", .after = "kernel", .commands = ADIT_RUN,
         .help = "never build the next block's table ahead of time"},
 };
@@ -91,5 +97,5 @@ const adit_coin adit_ergo_coin = {
     .options = options,
     .option_count = ADIT_COUNT(options),
     .foreign = {" dataset-mode ergo-prebuild autolykos2-prebuild autolykos-prebuild ",
-                "adit builds the next table ahead whenever two fit, unless given --no-prebuild"},
+                "adit builds the next table ahead, as far as it fits, unless given --no-prebuild"},
 };

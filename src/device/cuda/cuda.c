@@ -300,12 +300,19 @@ static bool seconds_between(adit_device *dev, double *seconds, adit_marker *from
     return adit_cuda_check(cu, status, "timing a kernel", err);
 }
 
+static void set_fetch_size(adit_device *dev, uint32_t bytes)
+{
+    adit_cuda_enter(dev)->context_limit(CU_LIMIT_L2_FETCH_GRANULARITY, bytes);
+}
+
 static adit_device_facts inspect_device(adit_device *dev)
 {
     const cuda_device *cuda = (const cuda_device *)dev;
     adit_device_facts facts = {
         .simd_width = adit_cuda_attribute(&cuda->cu, cuda->device, CU_DEVICE_WARP_SIZE),
         .unified_memory = adit_cuda_attribute(&cuda->cu, cuda->device, CU_DEVICE_INTEGRATED) != 0,
+        .takes_ptx = true,
+        .sets_fetch_size = true,
     };
     snprintf(facts.version, sizeof facts.version, "%u.%u", dev->info.capability / 10,
              dev->info.capability % 10);
@@ -363,6 +370,7 @@ const adit_backend adit_cuda_backend = {
     .mark = mark,
     .poll = poll_marker,
     .seconds = seconds_between,
+    .set_fetch_size = set_fetch_size,
     .inspect_device = inspect_device,
     .inspect_program = inspect_program,
     .inspect_kernel = inspect_kernel,

@@ -12,6 +12,7 @@
  *   SHARED                declares a group's memory, at the top of a kernel
  *   CONSTANT              declares a table at file scope
  *   GROUP_BARRIER()       orders the group's memory among its threads
+ *   BUFFER_BARRIER()      the same, and what they read and write in buffers too
  *   KERNEL_UP_TO(n, g)    an entry point for groups of up to n, that should fit g of those a unit
  *   TEXTURE               a parameter for read_texel(), on devices where this is defined
  *   PTX                   defined where the compiler takes NVIDIA's assembly, OpenCL's included
@@ -66,6 +67,7 @@ typedef uint64_t u64;
 #define GROUP_SIZE blockDim.x
 #define GROUP_COUNT gridDim.x
 #define GROUP_BARRIER() __syncthreads()
+#define BUFFER_BARRIER() __syncthreads()
 
 #define atomic_add_u32(counter, n) atomicAdd(counter, n)
 #define count_bits(x) ((u32)__popc(x))
@@ -113,6 +115,7 @@ DEVICE u32 swap_bytes(u32 x)
 #define GROUP_SIZE ((u32)get_local_size(0))
 #define GROUP_COUNT ((u32)get_num_groups(0))
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define BUFFER_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define atomic_add_u32(counter, n) atomic_add(counter, n)
 #define count_bits(x) popcount((u32)(x))

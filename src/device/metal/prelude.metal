@@ -35,6 +35,7 @@ struct adit_place {
 #define GROUP_SIZE adit_here.group_size
 #define GROUP_COUNT adit_here.group_count
 #define GROUP_BARRIER() threadgroup_barrier(mem_flags::mem_threadgroup)
+#define BUFFER_BARRIER() threadgroup_barrier(mem_flags::mem_threadgroup | mem_flags::mem_device)
 
 #define count_bits(x) popcount((uint)(x))
 #define make_uint4(x, y, z, w) uint4(x, y, z, w)

@@ -270,6 +270,7 @@ static adit_device_facts inspect_device(adit_device *dev)
     const adit_opencl_device *ocl = adit_opencl(dev);
     adit_device_facts facts = {
         .unified_memory = property(ocl, CL_DEVICE_HOST_UNIFIED_MEMORY),
+        .takes_ptx = has_extension(ocl, "cl_nv_pragma_unroll"),
         .sub_groups =
             has_extension(ocl, "_subgroups") || property(ocl, CL_DEVICE_MAX_NUM_SUB_GROUPS) > 0,
     };

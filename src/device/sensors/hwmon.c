@@ -104,6 +104,28 @@ static double either(double first, double second)
     return isnan(first) ? second : first;
 }
 
+/* A card's outputs are drm/cardN/cardN-NAME. Reading their "status" would make the driver probe. */
+static void note_output(void *context, const char *path, const char *name)
+{
+    if (strncmp(name, "card", 4) == 0 && strcmp(read_line(path, "enabled").text, "enabled") == 0)
+        *(bool *)context = true;
+}
+
+static void note_outputs(void *context, const char *path, const char *name)
+{
+    if (strncmp(name, "card", 4) == 0)
+        adit_folder_list(path, note_output, context);
+}
+
+static bool drives_display(const adit_hwmon *hwmon)
+{
+    char folder[PATH_SIZE + sizeof "/drm"];
+    snprintf(folder, sizeof folder, "%s/drm", hwmon->card);
+    bool found = false;
+    adit_folder_list(folder, note_outputs, &found);
+    return found;
+}
+
 adit_readings adit_hwmon_read(const adit_hwmon *hwmon)
 {
     const char *sensors = hwmon->sensors;
@@ -122,6 +144,7 @@ adit_readings adit_hwmon_read(const adit_hwmon *hwmon)
     readings.memory_hz = read_hertz(sensors, "mclk");
     readings.free_bytes = read_number(hwmon->card, "mem_info_vram_total") -
                           read_number(hwmon->card, "mem_info_vram_used");
+    readings.drives_display = drives_display(hwmon);
     return readings;
 }
 

@@ -70,7 +70,7 @@ struct adit_nvml {
     /* Any of these may be NULL. */
     int (*temperature)(void *card, nvml_temperature *temperature);
     get_uint_of *old_temperature, *threshold, *clock;
-    get_uint *milliwatts, *fan_percent;
+    get_uint *milliwatts, *fan_percent, *display_active;
     get_wide *millijoules, *reasons, *old_reasons;
     int (*memory)(void *card, nvml_memory *memory);
     int (*ecc_errors)(void *card, int kind, int span, unsigned long long *count);
@@ -86,6 +86,7 @@ static const adit_symbol symbols[] = {
     {"nvmlDeviceGetTemperatureThreshold", offsetof(adit_nvml, threshold), true},
     {"nvmlDeviceGetClockInfo", offsetof(adit_nvml, clock), true},
     {"nvmlDeviceGetPowerUsage", offsetof(adit_nvml, milliwatts), true},
+    {"nvmlDeviceGetDisplayActive", offsetof(adit_nvml, display_active), true},
     {"nvmlDeviceGetFanSpeed", offsetof(adit_nvml, fan_percent), true},
     {"nvmlDeviceGetTotalEnergyConsumption", offsetof(adit_nvml, millijoules), true},
     {"nvmlDeviceGetCurrentClocksEventReasons", offsetof(adit_nvml, reasons), true},
@@ -218,6 +219,7 @@ adit_readings adit_nvml_read(const adit_nvml *nvml)
         .ecc_corrected = ecc_errors(nvml, ECC_CORRECTED),
         .ecc_uncorrected = ecc_errors(nvml, ECC_UNCORRECTED),
         .throttle = throttle(nvml),
+        .drives_display = read_uint(nvml, nvml->display_active) > 0,
     };
 }
 

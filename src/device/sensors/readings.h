@@ -3,6 +3,7 @@
 #define ADIT_DEVICE_SENSORS_READINGS_H
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef enum adit_throttle {
     ADIT_THROTTLE_POWER = 1,
@@ -34,6 +35,7 @@ typedef struct adit_readings {
     double free_bytes;
     double ecc_corrected, ecc_uncorrected; /* since the driver was loaded */
     unsigned throttle;                     /* adit_throttle bits */
+    bool drives_display;
 } adit_readings;
 
 /* Readings of which none is known. */

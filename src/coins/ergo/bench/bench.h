@@ -7,6 +7,10 @@
 
 bool adit_bench_autolykos(const adit_trial *trial, adit_error *err);
 
+/* The benchmark as the flags have it; and that with all that a report wants besides. */
+bool adit_bench_once(const adit_trial *trial, adit_error *err);
+bool adit_bench_survey(const adit_trial *trial, adit_error *err);
+
 /* Builds the table and reports its time, and the ceiling: the rows a second that the device can
  * read from it at random, or can compute if it has no table. */
 bool adit_bench_table(double *ceiling, const adit_trial *trial, adit_pipeline *pipeline,

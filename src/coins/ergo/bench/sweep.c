@@ -30,7 +30,7 @@ static void plan(sweep *s, const adit_trial *trial, const adit_table *table, dou
         s->batch[b] = (uint32_t)fmin(shortest, 0x1p22) << 2 * b;
 
     const adit_device_info *info = adit_device_describe(trial->dev);
-    if (adit_layout_sifts(&table->layout))
+    if (!adit_layout_is_whole(&table->layout) && !adit_layout_is_bare(&table->layout))
         s->group[s->groups++] = ADIT_SIFT_GROUP; /* the only size that those kernels take */
     else
         for (uint32_t size = 32; s->groups < GROUPS && size <= info->max_group_size; size *= 2)

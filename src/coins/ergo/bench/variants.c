@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "coins/ergo/bench/kernels/variant.h"
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/searcher.h"
 #include "device/cuda/cuda.h"
 
@@ -58,7 +59,7 @@ static bool try_variant(const study *s, const char *name, adit_stand_in variant,
 static bool try_two_copies(const study *s, adit_error *err)
 {
     static const char name[] = "two copies";
-    const uint64_t bytes = adit_layout_bytes(&s->table->layout);
+    const uint64_t bytes = adit_extent_bytes(&s->table->shelves[ADIT_NEAR].extent);
     if (adit_table_is_split(s->table) || adit_device_free_memory(s->trial->dev) < bytes) {
         report_skipped(s, name, "it needs room for two tables of one buffer each");
         return true;
@@ -68,11 +69,12 @@ static bool try_two_copies(const study *s, adit_error *err)
     adit_pipeline *second =
         job ? adit_pipeline_open(s->trial->dev, &adit_autolykos2, &options, err) : NULL;
     bool ok = second && adit_pipeline_await(second, job, err);
-    if (ok && adit_bench_table_of(second)->layout.strategy != ADIT_STRATEGY_WHOLE) {
+    if (ok && !adit_layout_is_whole(&adit_bench_table_of(second)->layout)) {
         report_skipped(s, name, "the second table did not fit");
     } else if (ok) {
-        const adit_arg copies[] = {ADIT_BUFFER(s->table->parts[0]),
-                                   ADIT_BUFFER(adit_bench_table_of(second)->parts[0])};
+        const adit_arg copies[] = {
+            ADIT_BUFFER(s->table->shelves[ADIT_NEAR].parts[0]),
+            ADIT_BUFFER(adit_bench_table_of(second)->shelves[ADIT_NEAR].parts[0])};
         const adit_stand_in variant = {
             .code.image = &adit_image_bench_two_copies, .table_args = copies, .table_arg_count = 2};
         ok = try_variant(s, name, variant, err);
@@ -85,12 +87,12 @@ static bool try_two_copies(const study *s, adit_error *err)
 /* The parts of a table are powers of two, so no texture spans two. */
 static bool cover_table(adit_buffer **textures, const study *s, adit_error *err)
 {
-    const adit_layout *layout = &s->table->layout;
+    const adit_shelf *near = &s->table->shelves[ADIT_NEAR];
     const uint64_t span = UINT64_C(32) << ADIT_BOUND_TEXTURE_SHIFT;
-    for (uint32_t part = 0; part < adit_layout_parts(layout); part++) {
-        const uint64_t bytes = adit_layout_part_bytes(layout, part);
+    for (uint32_t part = 0; part < adit_extent_parts(&near->extent); part++) {
+        const uint64_t bytes = adit_extent_part_bytes(&near->extent, part);
         for (uint64_t at = 0; at < bytes; at += span)
-            if (!(*textures++ = adit_texture_create(s->trial->dev, s->table->parts[part], at,
+            if (!(*textures++ = adit_texture_create(s->trial->dev, near->parts[part], at,
                                                     adit_min(span, bytes - at), err)))
                 return false;
     }
@@ -102,7 +104,8 @@ static bool try_bound_textures(const study *s, const char *name, adit_error *err
     adit_buffer *textures[ADIT_BOUND_TEXTURES] = {0};
     adit_error why = {.message = "it takes parts of at least 1 GiB"};
     bool ok = true;
-    if (s->table->layout.part_shift < ADIT_BOUND_TEXTURE_SHIFT || !cover_table(textures, s, &why)) {
+    if (s->table->shelves[ADIT_NEAR].extent.part_shift < ADIT_BOUND_TEXTURE_SHIFT ||
+        !cover_table(textures, s, &why)) {
         report_skipped(s, name, why.message);
     } else {
         adit_arg args[ADIT_BOUND_TEXTURES];
@@ -122,7 +125,7 @@ static bool try_texture(const study *s, adit_error *err)
 {
     static const char name[] = "texture reads";
     adit_device *dev = s->trial->dev;
-    const uint64_t bytes = adit_layout_bytes(&s->table->layout);
+    const uint64_t bytes = adit_extent_bytes(&s->table->shelves[ADIT_NEAR].extent);
     const uint64_t span = UINT64_C(32) << ADIT_TEXTURE_SHIFT;
     if (bytes > ADIT_TEXTURES * span) {
         report_skipped(s, name, "it takes tables of up to 12 GiB");
@@ -133,7 +136,8 @@ static bool try_texture(const study *s, adit_error *err)
     adit_textures textures = {{0}};
     bool ok = true;
     for (uint64_t at = 0; ok && at < bytes; at += span)
-        ok = adit_cuda_texture_create(dev, &textures.handle[at / span], s->table->parts[0], at,
+        ok = adit_cuda_texture_create(dev, &textures.handle[at / span],
+                                      s->table->shelves[ADIT_NEAR].parts[0], at,
                                       adit_min(span, bytes - at), err);
     const adit_arg arg = ADIT_VALUE(textures);
     const adit_stand_in variant = {
@@ -152,8 +156,12 @@ bool adit_bench_variants(const adit_trial *trial, adit_pipeline *pipeline, adit_
                .json = json_array()};
     json_object_set_new(trial->json, "variants", s.json);
     adit_trial_say(trial, "%s", "");
-    if (s.table->layout.strategy != ADIT_STRATEGY_WHOLE ||
-        adit_device_describe(trial->dev)->is_host) {
+    if (adit_flag(trial->settings->search.flags, ADIT_ERGO_BLOCK_SECONDS).number > 0) {
+        report_skipped(&s, "variants",
+                       "they need a table that stays put; leave out --block-seconds");
+        return true;
+    }
+    if (!adit_layout_is_whole(&s.table->layout) || adit_device_describe(trial->dev)->is_host) {
         report_skipped(&s, "variants",
                        "they need a CUDA, Metal or OpenCL device with the whole table");
         return true;

@@ -1,148 +1,136 @@
 #include "coins/ergo/search/builder.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "search/batch_size.h"
+#include "coins/ergo/search/tuning.h"
 
 enum {
     IN_FLIGHT = 2,
     GROUP = 128,
-    GENTLE_THREADS_PER_UNIT = 128,
     SAMPLE_ROWS = 1 << 19
 };
 
-#define SLICE_SECONDS 0.04
+static const uint32_t threads_per_unit[ADIT_PACES] = {
+    [ADIT_PACE_HALF] = 512, [ADIT_PACE_GENTLE] = 128};
 
-typedef struct slice {
-    adit_table *table;
-    uint32_t count;
-    bool gentle;
-    adit_marker *start, *end;
-} slice;
-
-struct adit_builder {
-    adit_device *dev;
-    adit_kernel *kernel;
-    adit_queue *queue;
-    slice slices[IN_FLIGHT];
-    uint64_t queued, collected;
-    adit_batch_size batch_size[2]; /* by `gentle` */
-};
-
-adit_builder *adit_builder_open(adit_device *dev, adit_kernel *kernel, adit_error *err)
+static const adit_device_info *info_of(const adit_builder *builder)
 {
-    adit_builder *builder = adit_alloc(sizeof *builder, err);
-    if (!builder)
-        return NULL;
-    builder->dev = dev;
-    builder->kernel = kernel;
-    bool ok = (builder->queue = adit_queue_create(dev, ADIT_PRIORITY_HIGH, err));
-    for (slice *s = builder->slices; ok && s < builder->slices + IN_FLIGHT; s++)
-        ok = (s->start = adit_marker_create(dev, err)) && (s->end = adit_marker_create(dev, err));
-    if (ok)
-        return builder;
-    adit_builder_close(builder);
-    return NULL;
+    return adit_device_describe(builder->programs->dev);
+}
+
+static adit_kernel *kernel_for(adit_builder *builder, const adit_choice *choice, adit_error *err)
+{
+    return adit_programs_kernel(builder->programs, ADIT_ENTRY_BUILD,
+                                choice->of[ADIT_KNOB_BUILD_MULTIPLIER] == ADIT_ON, false, err);
+}
+
+bool adit_builder_open(adit_builder *builder, adit_programs *programs, adit_error *err)
+{
+    builder->programs = programs;
+    return kernel_for(builder, &builder->tuner.best.choice, err) &&
+           adit_lane_open(&builder->lane, programs->dev, err);
 }
 
 void adit_builder_close(adit_builder *builder)
 {
-    if (!builder)
-        return;
-    adit_queue_release(builder->dev, builder->queue);
-    for (slice *s = builder->slices; s < builder->slices + IN_FLIGHT; s++) {
-        adit_marker_release(builder->dev, s->start);
-        adit_marker_release(builder->dev, s->end);
-    }
-    free(builder);
+    adit_lane_close(&builder->lane);
 }
 
 bool adit_builder_is_idle(const adit_builder *builder)
 {
-    return builder->queued == builder->collected;
+    return adit_lane_pending(&builder->lane) == 0;
 }
 
 bool adit_builder_collect(adit_builder *builder, uint64_t *steps, adit_error *err)
 {
-    while (!adit_builder_is_idle(builder)) {
-        const slice *s = &builder->slices[builder->collected % IN_FLIGHT];
-        bool finished;
-        double seconds;
-        if (!adit_marker_poll(builder->dev, s->end, &finished, err))
-            return false;
-        if (!finished)
-            break;
-        if (!adit_marker_seconds(builder->dev, &seconds, s->start, s->end, err))
-            return false;
-        adit_batch_size_record(&builder->batch_size[s->gentle], s->count, seconds);
-        s->table->built += s->count;
-        builder->collected++;
+    adit_slice done;
+    while (adit_lane_collect(&builder->lane, &done, err)) {
+        if (done.rows == 0)
+            return true;
+        adit_batch_size *size = &builder->sizes[done.kind];
+        adit_batch_size_record(size, done.rows, done.seconds);
+        if (done.kind != ADIT_PACE_GENTLE)
+            builder->rows_per_second = 1 / fmax(adit_batch_size_seconds(size, 1), 1e-12);
+        if (done.kind == ADIT_PACE_FULL)
+            adit_tuner_record(&builder->tuner, &done.choice, done.rows, done.seconds);
         ++*steps;
     }
-    return true;
+    return false;
 }
 
-static adit_launch launch_of(const adit_builder *builder, const adit_arg args[2], uint64_t threads)
+/* 0 for one thread a row. */
+static uint64_t most_threads(const adit_builder *builder, adit_pace pace)
 {
-    const bool is_gpu = adit_device_describe(builder->dev)->is_gpu;
-    return (adit_launch){builder->kernel, threads, is_gpu ? GROUP : 32, args, 2};
+    const adit_device_info *info = info_of(builder);
+    return info->is_host ? 0 : (uint64_t)info->units * threads_per_unit[pace];
 }
 
-bool adit_builder_advance(adit_builder *builder, adit_table *table, bool gentle, adit_error *err)
+static adit_launch launch_of(const adit_builder *builder, adit_kernel *kernel,
+                             const adit_arg args[2], uint32_t rows, adit_pace pace)
 {
-    const adit_layout *layout = &table->layout;
-    if (table->queued == layout->resident || builder->queued - builder->collected == IN_FLIGHT)
+    const uint64_t most = most_threads(builder, pace);
+    return (adit_launch){kernel, most ? adit_min(most, rows) : rows,
+                         info_of(builder)->is_gpu ? GROUP : 32, args, 2};
+}
+
+bool adit_builder_advance(adit_builder *builder, adit_rows *rows, const adit_table *table,
+                          adit_pace pace, double seconds, adit_error *err)
+{
+    if (adit_rows_count(*rows) == 0 || adit_lane_pending(&builder->lane) == IN_FLIGHT)
         return true;
+    const adit_choice choice =
+        pace == ADIT_PACE_FULL ? adit_tuner_next(&builder->tuner) : builder->tuner.best.choice;
+    adit_kernel *kernel = kernel_for(builder, &choice, err);
+    if (!kernel)
+        return false;
 
-    const adit_device_info *info = adit_device_describe(builder->dev);
-    const uint32_t part = table->queued >> layout->part_shift;
-    const uint64_t part_end =
-        adit_min((uint64_t)(part + 1) << layout->part_shift, layout->resident);
-    uint64_t count = adit_batch_size_next(&builder->batch_size[gentle], info, SLICE_SECONDS);
-    uint64_t threads = count;
-    if (gentle && !info->is_host) {
-        threads = adit_round_up((uint64_t)info->units * GENTLE_THREADS_PER_UNIT, GROUP);
-        count = adit_round_up(count, threads);
-    }
-    const adit_build_params params = {
-        .height = table->height,
-        .first = table->queued,
-        .count = (uint32_t)adit_min(count, part_end - table->queued),
-        .place = table->queued - (part << layout->part_shift),
-        .row_size = adit_layout_row_size(layout),
-    };
-    const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(table->parts[part])};
-    const adit_launch launch = launch_of(builder, args, adit_min(threads, params.count));
+    const uint64_t timely = adit_batch_size_next(&builder->sizes[pace], info_of(builder), seconds);
+    const uint64_t count = adit_round_up(timely, adit_max(most_threads(builder, pace), 1));
+    adit_buffer *part;
+    const adit_build_params params = adit_table_take(table, &part, rows, count);
+    const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(part)};
+    const adit_launch launch = launch_of(builder, kernel, args, params.count, pace);
+    const adit_slice slice = {.rows = params.count, .kind = pace, .choice = choice};
+    return adit_lane_begin(&builder->lane, slice, err) &&
+           adit_queue_launch(builder->lane.dev, builder->lane.queue, &launch, err) &&
+           adit_lane_end(&builder->lane, err);
+}
 
-    slice *s = &builder->slices[builder->queued++ % IN_FLIGHT];
-    *s = (slice){table, params.count, gentle, s->start, s->end};
-    table->queued += params.count;
-    return adit_queue_mark(builder->dev, builder->queue, s->start, err) &&
-           adit_queue_launch(builder->dev, builder->queue, &launch, err) &&
-           adit_queue_mark(builder->dev, builder->queue, s->end, err);
+bool adit_builder_seal(adit_builder *builder, adit_queue *queue, adit_buffer *buffer,
+                       uint32_t height, adit_rows rows, adit_error *err)
+{
+    const adit_build_params params = {.height = height,
+                                      .first = rows.first,
+                                      .count = adit_rows_count(rows),
+                                      .row_size = 32,
+                                      .sealed = true};
+    const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(buffer)};
+    adit_kernel *kernel = kernel_for(builder, &builder->tuner.best.choice, err);
+    const adit_launch launch = launch_of(builder, kernel, args, params.count, ADIT_PACE_GENTLE);
+    return kernel && adit_queue_launch(builder->lane.dev, queue, &launch, err);
 }
 
 bool adit_builder_measure(adit_builder *builder, double *rows_per_second, double seconds,
                           adit_error *err)
 {
+    adit_device *dev = builder->lane.dev;
+    adit_kernel *kernel = kernel_for(builder, &builder->tuner.best.choice, err);
     adit_buffer *scratch =
-        adit_buffer_create(builder->dev, UINT64_C(32) * SAMPLE_ROWS, ADIT_ON_DEVICE, err);
+        kernel ? adit_buffer_create(dev, UINT64_C(32) * SAMPLE_ROWS, ADIT_ON_DEVICE, err) : NULL;
     bool ok = scratch != NULL;
     adit_batch_size batch_size = {0};
     *rows_per_second = 0;
     for (int run = 0; ok && run < 8; run++) { /* the first ones warm the device up, and grow */
-        const uint32_t count =
-            adit_batch_size_next(&batch_size, adit_device_describe(builder->dev), seconds);
+        const uint32_t count = adit_batch_size_next(&batch_size, info_of(builder), seconds);
         const adit_build_params params = {.count = (uint32_t)adit_min(count, SAMPLE_ROWS),
                                           .row_size = 32};
         const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(scratch)};
-        const adit_launch launch = launch_of(builder, args, params.count);
+        const adit_launch launch = launch_of(builder, kernel, args, params.count, ADIT_PACE_FULL);
         double taken = 0;
-        ok = adit_queue_run(builder->dev, builder->queue, &launch, &taken, err);
+        ok = adit_queue_run(dev, builder->lane.queue, &launch, &taken, err);
         adit_batch_size_record(&batch_size, params.count, taken);
         *rows_per_second = fmax(*rows_per_second, params.count / fmax(taken, 1e-6));
     }
-    adit_buffer_release(builder->dev, scratch);
+    adit_buffer_release(dev, scratch);
     return ok;
 }

@@ -63,7 +63,8 @@ static void search_range(void *const *args, const adit_u256 *table, uint64_t fir
 
 static void search(void *const *args, uint64_t first, uint64_t count)
 {
-    search_range(args, args[2], first, count);
+    const adit_autolykos_params *p = args[0];
+    search_range(args, (const adit_u256 *)args[2] + p->origin, first, count);
 }
 
 static void bare(void *const *args, uint64_t first, uint64_t count)

@@ -209,7 +209,8 @@ VECTOR_INLINE void sum_rows(vec total[4], const table_row *table, const vec inde
 VECTOR_INLINE void search_batch(void *const *args, uint64_t first, uint64_t count)
 {
     const adit_autolykos_params *p = args[0];
-    const table_row *table = args[2];
+    const table_row *table =
+        (const table_row *)args[2] + ((const adit_autolykos_params *)args[0])->origin;
     const size_t vectors = adit_div_up(count, VECTOR_WIDTH);
     vec seed_index[BATCH], index[2][SUMMED_ROWS], row[4] = {0}, total[4] = {0};
 

@@ -1,7 +1,18 @@
-# One kernel an image, so that OpenCL compiles only those that a device uses.
-adit_kernels(adit_core autolykos_build kernels/build.cl DEFINES ARITHMETIC_BOUND=1)
+# One kernel an image, so that OpenCL compiles only those that a device uses. Where there are two
+# forms, the tuner chooses.
+set(mul ARITHMETIC_BOUND=1)
+adit_kernels(adit_core autolykos_build kernels/build.cl)
+adit_kernels(adit_core autolykos_build_mul kernels/build.cl DEFINES ${mul})
+adit_kernels(adit_core autolykos_copy kernels/copy.cl)
+adit_kernels(adit_core autolykos_read_back kernels/read_back.cl)
 adit_kernels(adit_core autolykos_search kernels/search.cl)
+adit_kernels(adit_core autolykos_search_mul kernels/search.cl DEFINES ${mul})
 adit_kernels(adit_core autolykos_compact kernels/compact.cu CUDA_ONLY)
-adit_kernels(adit_core autolykos_sift kernels/sift.cl DEFINES ARITHMETIC_BOUND=1)
-adit_kernels(adit_core autolykos_sift_packed kernels/sift.cl DEFINES ARITHMETIC_BOUND=1 PACKED=1)
-adit_kernels(adit_core autolykos_bare kernels/bare.cl DEFINES ARITHMETIC_BOUND=1)
+adit_kernels(adit_core autolykos_compact_mul kernels/compact.cu CUDA_ONLY DEFINES ${mul})
+adit_kernels(adit_core autolykos_sift kernels/sift.cl DEFINES ${mul})
+adit_kernels(adit_core autolykos_sift_packed kernels/sift.cl DEFINES PACKED=1)
+adit_kernels(adit_core autolykos_sift_packed_mul kernels/sift.cl DEFINES ${mul} PACKED=1)
+adit_kernels(adit_core autolykos_fetch kernels/fetch.cl DEFINES ${mul})
+adit_kernels(adit_core autolykos_fetch_packed kernels/fetch.cl DEFINES PACKED=1)
+adit_kernels(adit_core autolykos_fetch_packed_mul kernels/fetch.cl DEFINES ${mul} PACKED=1)
+adit_kernels(adit_core autolykos_bare kernels/bare.cl DEFINES ${mul})

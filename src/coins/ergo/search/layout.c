@@ -5,113 +5,116 @@
 #include "base/util.h"
 #include "coins/ergo/search/params.h"
 
-/* The cost model, in random reads, as measured on an H100 and an H200. A card overlaps reads with
- * arithmetic. A packed row straddles two sectors, which mostly come from memory together. */
-#define COMPRESSION 3.5
-#define PACKED_READ 1.3
-#define SIFT (2.45 * COMPRESSION) /* two hashes and 32 remainders */
-#define ROW (65 * COMPRESSION)
-#define WHOLE_NONCE 33.0
+/* In compressions. */
+#define SIFTING 2.45 /* two hashes and 32 remainders */
+#define COMPUTING 65.0
 
-bool adit_layout_sifts(const adit_layout *layout)
+adit_rows adit_rows_in_common(adit_rows a, adit_rows b)
 {
-    return layout->strategy == ADIT_STRATEGY_SIFT || layout->strategy == ADIT_STRATEGY_PACKED;
+    const uint32_t first = (uint32_t)adit_max(a.first, b.first);
+    return (adit_rows){first, (uint32_t)adit_max(first, adit_min(a.end, b.end))};
 }
 
-uint32_t adit_layout_row_size(const adit_layout *layout)
+bool adit_layout_is_bare(const adit_layout *layout)
 {
-    return layout->strategy == ADIT_STRATEGY_PACKED ? 31 : 32;
+    return layout->resident == 0;
 }
 
-uint32_t adit_layout_parts(const adit_layout *layout)
+bool adit_layout_is_whole(const adit_layout *layout)
 {
-    return (uint32_t)adit_div_up(layout->resident, UINT64_C(1) << layout->part_shift);
+    return layout->resident == layout->rows && layout->row_size == 32;
 }
 
-uint64_t adit_layout_part_bytes(const adit_layout *layout, uint32_t part)
+bool adit_layout_equals(const adit_layout *a, const adit_layout *b)
 {
-    const uint64_t full = UINT64_C(1) << layout->part_shift;
-    const uint64_t padding = layout->strategy == ADIT_STRATEGY_PACKED ? ADIT_PACKED_PADDING : 0;
-    return adit_min(full, layout->resident - part * full) * adit_layout_row_size(layout) + padding;
+    return a->rows == b->rows && a->resident == b->resident && a->reach == b->reach &&
+           a->row_size == b->row_size;
 }
 
-uint64_t adit_layout_bytes(const adit_layout *layout)
-{
-    uint64_t bytes = 0;
-    for (uint32_t part = 0; part < adit_layout_parts(layout); part++)
-        bytes += adit_layout_part_bytes(layout, part);
-    return bytes;
-}
-
-/* Keeps as many rows as there is room for: in one buffer if that holds as many as several would. */
-static adit_layout fill_room(adit_strategy strategy, uint32_t rows, adit_table_room room)
-{
-    adit_layout layout = {.strategy = strategy, .rows = rows, .part_shift = 31};
-    const uint64_t size = adit_layout_row_size(&layout);
-    const uint64_t padding = size == 31 ? ADIT_TABLE_PARTS * ADIT_PACKED_PADDING : 0;
-    if (adit_min(room.bytes, room.largest_buffer) < padding + size)
-        return layout;
-
-    layout.resident = (uint32_t)adit_min(rows, (room.bytes - padding) / size);
-    const uint64_t in_one = (room.largest_buffer - padding) / size;
-    if (layout.resident > in_one) {
-        while (UINT64_C(1) << layout.part_shift > in_one)
-            layout.part_shift--;
-        layout.resident =
-            (uint32_t)adit_min(layout.resident, (uint64_t)ADIT_TABLE_PARTS << layout.part_shift);
-    }
-    return layout;
-}
-
-/* The chance that at most `most` of 32 rows are absent, if each is present with chance `present`.
- */
-static double chance_of_at_most(uint32_t most, double present)
-{
-    double chance = 0, ways = 1;
-    for (uint32_t k = 0; k <= most; k++) {
-        chance += ways * pow(1 - present, k) * pow(present, 32 - k);
-        ways = ways * (32 - k) / (k + 1);
-    }
-    return chance;
-}
-
-/* Most nonces that are kept lack exactly `max_missing` rows, and the others wait for them. */
-static double forecast(const adit_layout *layout)
+/* The seed's row has to be on the card. Of the other 32, k are far with a binomial chance. */
+adit_odds adit_layout_odds(const adit_layout *layout, uint32_t allowance)
 {
     const double present = (double)layout->resident / layout->rows;
-    const double kept = chance_of_at_most(layout->max_missing, present);
-    if (!(kept * present > 0))
-        return 0;
-    const double arithmetic = SIFT / (kept * present) + layout->max_missing * ROW + COMPRESSION;
-    const double reads =
-        (1 / kept + 32) * (layout->strategy == ADIT_STRATEGY_PACKED ? PACKED_READ : 1);
-    return WHOLE_NONCE / fmax(arithmetic, reads);
-}
-
-static void consider(adit_layout *best, adit_layout layout)
-{
-    layout.rate = forecast(&layout);
-    if (layout.rate > best->rate)
-        *best = layout;
-}
-
-adit_layout adit_layout_plan(uint32_t rows, adit_table_room room)
-{
-    adit_layout plain = fill_room(ADIT_STRATEGY_SIFT, rows, room);
-    if (plain.resident == rows) {
-        plain.strategy = ADIT_STRATEGY_WHOLE;
-        plain.rate = 1;
-        return plain;
+    const double absent = (double)(layout->reach - layout->resident) / layout->rows;
+    adit_odds odds = {0};
+    double chance = pow(present, 33);
+    for (uint32_t k = 0; k <= 32 && k * ADIT_ALLOWANCE_ONE < allowance + ADIT_ALLOWANCE_ONE; k++) {
+        const double allowed = fmin((double)allowance / ADIT_ALLOWANCE_ONE + 1 - k, 1);
+        odds.kept += allowed * chance;
+        odds.absent_rows += allowed * chance * k;
+        chance *= (32.0 - k) / (k + 1) * absent / present;
     }
+    return odds;
+}
 
-    adit_layout best = {.strategy = ADIT_STRATEGY_BARE,
-                        .rows = rows,
-                        .rate = WHOLE_NONCE / (33 * ROW + 3 * COMPRESSION)};
-    if (!room.can_sift)
-        return best;
-    consider(&best, plain);
-    adit_layout packed = fill_room(ADIT_STRATEGY_PACKED, rows, room);
-    for (; packed.max_missing <= 32; packed.max_missing++)
-        consider(&best, packed);
+uint32_t adit_layout_allowance(const adit_layout *layout, double far_rows)
+{
+    uint32_t low = 0, high = ADIT_MAX_FETCHED * ADIT_ALLOWANCE_ONE;
+    while (low < high) {
+        const uint32_t middle = (low + high + 1) / 2;
+        if (adit_layout_odds(layout, middle).absent_rows <= far_rows)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+/* Most nonces that are kept lack as many rows as they may, and the others wait for them. */
+uint32_t adit_layout_rows_to_compute(const adit_layout *layout)
+{
+    adit_layout reaching = *layout;
+    reaching.reach = layout->rows;
+    uint32_t best = 0;
+    double least = INFINITY;
+    for (uint32_t rows = 0; rows <= 32; rows++) {
+        const double kept = adit_layout_odds(&reaching, rows * ADIT_ALLOWANCE_ONE).kept;
+        const double compressions = SIFTING / kept + rows * COMPUTING;
+        best = compressions < least ? rows : best;
+        least = fmin(least, compressions);
+    }
     return best;
+}
+
+adit_extent adit_extent_within(uint64_t places, uint32_t row_size, adit_table_room room)
+{
+    adit_extent extent = {.row_size = row_size, .part_shift = 31};
+    const uint64_t padding = row_size == 31 ? ADIT_TABLE_PARTS * ADIT_PACKED_PADDING : 0;
+    if (adit_min(room.bytes, room.largest_buffer) < padding + row_size)
+        return extent;
+
+    places = adit_min(adit_min(places, UINT32_MAX), (room.bytes - padding) / row_size);
+    const uint64_t in_one = (room.largest_buffer - padding) / row_size;
+    if (places > in_one) {
+        while (UINT64_C(1) << extent.part_shift > in_one)
+            extent.part_shift--;
+        places = adit_min(places, (uint64_t)ADIT_TABLE_PARTS << extent.part_shift);
+    }
+    extent.places = (uint32_t)places;
+    return extent;
+}
+
+uint32_t adit_extent_parts(const adit_extent *extent)
+{
+    return (uint32_t)adit_div_up(extent->places, UINT64_C(1) << extent->part_shift);
+}
+
+uint32_t adit_extent_part_places(const adit_extent *extent, uint32_t part)
+{
+    const uint64_t full = UINT64_C(1) << extent->part_shift;
+    return (uint32_t)adit_min(full, extent->places - part * full);
+}
+
+uint64_t adit_extent_part_bytes(const adit_extent *extent, uint32_t part)
+{
+    const uint64_t padding = extent->row_size == 31 ? ADIT_PACKED_PADDING : 0;
+    return (uint64_t)adit_extent_part_places(extent, part) * extent->row_size + padding;
+}
+
+uint64_t adit_extent_bytes(const adit_extent *extent)
+{
+    uint64_t bytes = 0;
+    for (uint32_t part = 0; part < adit_extent_parts(extent); part++)
+        bytes += adit_extent_part_bytes(extent, part);
+    return bytes;
 }

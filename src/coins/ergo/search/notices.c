@@ -6,13 +6,16 @@
 
 #include "coins/ergo/search/schedule.h"
 
-enum {
-    BLOCKS_A_DAY = 720
-};
+#define ADVICE "lower the overclock and run adit check"
 
-static uint64_t whole_mib(uint32_t rows)
+static uint64_t whole_mib(uint64_t rows)
 {
-    return adit_div_up(UINT64_C(32) * rows, ADIT_MIB);
+    return adit_div_up(32 * rows, ADIT_MIB);
+}
+
+static double percent(uint64_t part, uint64_t whole)
+{
+    return floor(1000.0 * (double)part / (double)whole) / 10;
 }
 
 static bool is_real(uint32_t height, const adit_layout *layout)
@@ -22,10 +25,7 @@ static bool is_real(uint32_t height, const adit_layout *layout)
 
 static bool is_news(adit_notices *told, uint32_t height, const adit_layout *layout)
 {
-    const adit_layout *last = &told->layout;
-    if (!is_real(height, layout) ||
-        (last->rows == layout->rows && last->strategy == layout->strategy &&
-         fabs(last->rate - layout->rate) < 0.1 * last->rate))
+    if (!is_real(height, layout) || adit_layout_equals(&told->layout, layout))
         return false;
     told->layout = *layout;
     return true;
@@ -33,20 +33,19 @@ static bool is_news(adit_notices *told, uint32_t height, const adit_layout *layo
 
 static void describe_shortfall(char *text, size_t size, const adit_layout *layout)
 {
-    const double kept = floor(1000.0 * layout->resident / layout->rows) / 10;
-    const char *packing = layout->strategy == ADIT_STRATEGY_PACKED ? " at 31 bytes each" : "";
-    if (layout->strategy == ADIT_STRATEGY_BARE)
+    const char *packing = layout->row_size == 31 ? " at 31 bytes each" : "";
+    const uint32_t far = layout->reach - layout->resident;
+    if (adit_layout_is_bare(layout))
         snprintf(text, size, "searching without a table");
     else if (layout->resident == layout->rows)
         snprintf(text, size, "keeping all the rows%s", packing);
-    else if (layout->max_missing == 0)
-        snprintf(text, size, "keeping %.1f%% of the rows%s and dropping nonces that need others",
-                 kept, packing);
+    else if (far == 0)
+        snprintf(text, size, "keeping %.1f%% of the rows%s",
+                 percent(layout->resident, layout->rows), packing);
     else
         snprintf(text, size,
-                 "keeping %.1f%% of the rows%s, computing up to %" PRIu32
-                 " a nonce and dropping nonces that need more",
-                 kept, packing, layout->max_missing);
+                 "keeping %.1f%% of the rows%s, and %" PRIu64 " MiB more in host memory",
+                 percent(layout->resident, layout->rows), packing, whole_mib(far));
 }
 
 void adit_notice_layout(adit_notices *told, uint32_t height, const adit_layout *layout,
@@ -54,7 +53,7 @@ void adit_notice_layout(adit_notices *told, uint32_t height, const adit_layout *
 {
     if (!is_news(told, height, layout))
         return;
-    if (layout->strategy == ADIT_STRATEGY_WHOLE) {
+    if (adit_layout_is_whole(layout)) {
         adit_log_line(told->log, ADIT_LOG_INFO,
                       "%s: the table has %" PRIu32 " rows, %" PRIu64 " MiB", told->label,
                       layout->rows, whole_mib(layout->rows));
@@ -64,13 +63,11 @@ void adit_notice_layout(adit_notices *told, uint32_t height, const adit_layout *
     const uint64_t usable = adit_min(room.bytes, room.largest_buffer * ADIT_TABLE_PARTS);
     char plan[160];
     describe_shortfall(plan, sizeof plan, layout);
-    adit_log_line(told->log, ADIT_LOG_WARNING,
-                  "%s: the table needs %" PRIu64 " MiB and %" PRIu64 " MiB is %s: %s, at roughly "
-                  "%.2g%% of the full rate; %s",
-                  told->label, whole_mib(layout->rows), usable / ADIT_MIB,
-                  limited ? "allowed" : "free", plan, fmin(100 * layout->rate, 99),
-                  limited ? "raise --table-limit for more"
-                          : "close other programs on this device for more");
+    adit_log_line(
+        told->log, ADIT_LOG_WARNING,
+        "%s: the table needs %" PRIu64 " MiB and %" PRIu64 " MiB is %s: %s, which is slower; %s",
+        told->label, whole_mib(layout->rows), usable / ADIT_MIB, limited ? "allowed" : "free", plan,
+        limited ? "raise --table-limit for more" : "close other programs on this device for more");
 }
 
 void adit_notice_too_slow(adit_notices *told, uint32_t height, const adit_layout *layout,
@@ -83,34 +80,94 @@ void adit_notice_too_slow(adit_notices *told, uint32_t height, const adit_layout
                       told->label, build_seconds);
 }
 
-void adit_notice_no_spare(adit_notices *told, uint32_t rows, adit_table_room room)
+void adit_notice_display(adit_notices *told, uint64_t bytes_left)
 {
-    if (told->no_spare_rows == rows)
-        return;
-    told->no_spare_rows = rows;
     adit_log_line(told->log, ADIT_LOG_INFO,
-                  "%s: a second table needs %" PRIu64 " MiB and there is room for %" PRIu64
-                  " MiB, so the search pauses while each block's table is built",
-                  told->label, whole_mib(rows), room.bytes / ADIT_MIB);
+                  "%s: it drives a display, so the tables leave %" PRIu64 " MiB free for that",
+                  told->label, bytes_left / ADIT_MIB);
+}
+
+void adit_notice_paging(adit_notices *told, uint64_t paged_bytes, uint64_t ceiling)
+{
+    char cure[64] = "less memory was no faster, so it stays as it is";
+    if (ceiling)
+        snprintf(cure, sizeof cure, "keeping the tables within %" PRIu64 " MiB",
+                 ceiling / ADIT_MIB);
+    adit_log_line(told->log, ADIT_LOG_WARNING,
+                  "%s: %" PRIu64 " MiB of the table reads as slowly as host memory, where the "
+                  "driver may have put it: %s; close other programs on this card",
+                  told->label, paged_bytes / ADIT_MIB, cure);
+}
+
+void adit_notice_ahead(adit_notices *told, uint32_t rows, uint64_t missing, uint64_t in_host,
+                       bool lacks_memory)
+{
+    const double share = missing ? (double)in_host / (double)missing : 1;
+    if (missing == 0 || (told->ahead_rows == rows && fabs(share - told->ahead_share) < 0.25))
+        return;
+    told->ahead_rows = rows;
+    told->ahead_share = share;
+    adit_log_line(told->log, ADIT_LOG_INFO,
+                  "%s: %" PRIu64 " MiB of the next table has no room on the card, and %" PRIu64
+                  " MiB of that waits in host memory, so the search pauses at each block%s",
+                  told->label, whole_mib(missing), whole_mib(in_host),
+                  lacks_memory ? "; a larger --host-memory would shorten that" : "");
+}
+
+void adit_notice_takeover(adit_notices *told, const adit_table *table, uint64_t missing,
+                          uint64_t copied, double waited, double filled)
+{
+    if (is_real(table->height, &table->layout) && table->layout.reach > 0)
+        adit_log_line(told->log, ADIT_LOG_DEBUG,
+                      "%s: of the rows for height %" PRIu32 ", %" PRIu64 " were in place, %" PRIu64
+                      " copied and %" PRIu64 " built, in %.1f ms after a wait of %.1f",
+                      told->label, table->height, table->layout.reach - missing, copied,
+                      missing - copied, 1e3 * filled, 1e3 * waited);
+}
+
+void adit_notice_mended(adit_notices *told, uint32_t count)
+{
+    adit_log_limited(told->log, &told->fault_lines, ADIT_LOG_WARNING,
+                     "%s: %" PRIu32 " rows came damaged from host memory, and were computed again; "
+                     "if this goes on, test the risers and the host's memory, " ADVICE,
+                     told->label, count);
+}
+
+void adit_notice_wrong_rows(adit_notices *told, uint32_t count, const char *culprit)
+{
+    if (culprit)
+        adit_log_limited(told->log, &told->fault_lines, ADIT_LOG_WARNING,
+                         "%s: %s has put wrong rows in host memory (%" PRIu32 " in a sample), and "
+                         "may put no more there; on that card, " ADVICE,
+                         told->label, culprit, count);
+    else
+        adit_log_limited(told->log, &told->fault_lines, ADIT_LOG_WARNING,
+                         "%s: its table has wrong rows (%" PRIu32 " in a sample), and is being "
+                         "built again; if this goes on, " ADVICE,
+                         told->label, count);
+}
+
+bool adit_notice_growth_is_due(const adit_notices *told, uint32_t height, const adit_layout *layout)
+{
+    return adit_layout_is_whole(layout) && is_real(height, layout) &&
+           (!told->growth_height ||
+            height / ADIT_BLOCKS_A_DAY != told->growth_height / ADIT_BLOCKS_A_DAY);
 }
 
 void adit_notice_growth(adit_notices *told, uint32_t height, const adit_layout *layout,
                         adit_table_room room)
 {
     const uint64_t step = adit_round_up((uint64_t)height + 1, ADIT_AUTOLYKOS_STEP);
-    if (layout->strategy != ADIT_STRATEGY_WHOLE || !is_real(height, layout) || step > UINT32_MAX ||
-        (told->growth_height && height / BLOCKS_A_DAY == told->growth_height / BLOCKS_A_DAY))
-        return;
+    const uint32_t rows = step > UINT32_MAX ? 0 : adit_autolykos_rows((uint32_t)step);
+    const uint32_t fitting = adit_extent_within(rows, 32, room).places;
+    const uint64_t days = adit_div_up(step - height, ADIT_BLOCKS_A_DAY);
     told->growth_height = height;
-
-    const uint32_t rows = adit_autolykos_rows((uint32_t)step);
-    const adit_layout then = adit_layout_plan(rows, room);
-    const uint64_t days = adit_div_up(step - height, BLOCKS_A_DAY);
-    if (rows > layout->rows && then.strategy != ADIT_STRATEGY_WHOLE)
+    if (rows > layout->rows && fitting < rows)
         adit_log_line(told->log, ADIT_LOG_WARNING,
                       "%s: at height %" PRIu64 ", in about %" PRIu64 " day%s, the table grows to "
-                      "%" PRIu64 " MiB and there is room for %" PRIu64 " MiB; mining will go on, "
-                      "at roughly %.2g%% of today's rate",
+                      "%" PRIu64 " MiB and there is room for %" PRIu64
+                      " MiB; mining will go on, at "
+                      "the rate that `adit bench autolykos2 --height %" PRIu64 "` measures",
                       told->label, step, days, days == 1 ? "" : "s", whole_mib(rows),
-                      room.bytes / ADIT_MIB, fmin(100 * then.rate, 99));
+                      room.bytes / ADIT_MIB, step);
 }

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 enum {
-    ADIT_AUTOLYKOS_STEP = 51200 /* N changes only at heights that are multiples of this */
+    ADIT_AUTOLYKOS_STEP = 51200, /* N changes only at heights that are multiples of this */
+    ADIT_BLOCKS_A_DAY = 720
 };
 
 /* N at this height; always below 2^31. */

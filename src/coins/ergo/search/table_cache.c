@@ -2,248 +2,249 @@
 
 #include <math.h>
 
-#include "base/assert.h"
+#include "coins/ergo/flags.h"
 #include "coins/ergo/search/schedule.h"
 #include "os/clock.h"
 
-/* Left free on the device, for the driver and for kernels loaded later. */
-#define HEADROOM (48 * ADIT_MIB)
+adit_common *adit_autolykos_open_common(const adit_search_options *options, adit_error *err)
+{
+    const adit_value limit = adit_flag(options->flags, ADIT_ERGO_HOST_MEMORY);
+    const bool given = limit.text || limit.number > 0;
+    return (adit_common *)adit_host_copy_open(
+        given ? (uint64_t)(limit.number * ADIT_MIB) : ADIT_HOST_MEMORY_AUTO, err);
+}
 
-/* A table that takes longer has missed much of its block, and many blocks altogether. */
-#define SLOWEST_BUILD_SECONDS 45.0
+void adit_autolykos_close_common(adit_common *common)
+{
+    adit_host_copy_close((adit_host_copy *)common);
+}
 
-/* A device that seemed too slow may only have been busy, and is timed again after this long. */
-#define RETIMING_SECONDS 600.0
+/* Building ahead pays only on a GPU, whose search leaves arithmetic idle. */
+bool adit_table_cache_open(adit_table_cache *cache, adit_programs *programs,
+                           const adit_search_options *options, adit_error *err)
+{
+    adit_device *dev = programs->dev;
+    const adit_device_info *info = adit_device_describe(dev);
+    cache->notices = (adit_notices){.log = options->log, .label = info->label};
+    cache->room = (adit_room){
+        .dev = dev,
+        .builder = &cache->builder,
+        .notices = &cache->notices,
+        .options = *options,
+        .limit = (uint64_t)(adit_flag(options->flags, ADIT_ERGO_TABLE_LIMIT).number * ADIT_MIB),
+        .builds_ahead = info->is_gpu && !options->no_prebuild &&
+                        !adit_flag(options->flags, ADIT_ERGO_NO_PREBUILD).number,
+        .separate_memory = info->is_gpu && !adit_device_inspect(dev).unified_memory,
+        .time_regions = adit_time_regions,
+    };
+    cache->room.options.flags = NULL;
 
-/* Any device builds this many rows in time. */
-#define FEW_ROWS (UINT32_C(1) << 18)
+    adit_host_copy *copy = (adit_host_copy *)options->common;
+    if (!copy)
+        copy = cache->own_copy = (adit_host_copy *)adit_autolykos_open_common(options, err);
+    return copy && (cache->room.host = adit_host_join(copy, dev, err)) &&
+           adit_builder_open(&cache->builder, programs, err);
+}
 
 void adit_table_cache_close(adit_table_cache *cache)
 {
-    adit_builder_close(cache->builder);
-    adit_table_release(cache->dev, &cache->tables[0]);
-    adit_table_release(cache->dev, &cache->tables[1]);
+    adit_bus_close(&cache->bus);
+    adit_builder_close(&cache->builder);
+    adit_room_close(&cache->room);
+    adit_host_leave(cache->room.host);
+    adit_host_copy_close(cache->own_copy);
 }
 
 const adit_table *adit_table_cache_find(const adit_table_cache *cache,
                                         const adit_autolykos_work *work)
 {
     for (const adit_table *table = cache->tables; table < cache->tables + 2; table++)
-        if (adit_table_is_for(table, work->height, work->rows) &&
-            table->built == table->layout.resident)
+        if (adit_table_is_for(table, work->height, work->rows) && table->ready)
             return table;
     return NULL;
 }
 
-static uint64_t bytes_held(const adit_table_cache *cache)
+static bool is_idle(const adit_table_cache *cache)
 {
-    return adit_layout_bytes(&cache->tables[0].layout) +
-           adit_layout_bytes(&cache->tables[1].layout);
+    return adit_builder_is_idle(&cache->builder) && adit_bus_is_idle(&cache->bus);
 }
 
-adit_table_room adit_table_cache_room(const adit_table_cache *cache, uint64_t beside)
+/* The other table loses the rows whose places this one needs. What is left of it may be of use:
+ * after a fall of one block it is the next one due. */
+static void make_way(adit_table *other, const adit_table *table)
 {
-    const adit_device_info *info = adit_device_describe(cache->dev);
-    uint64_t total = adit_device_free_memory(cache->dev) + bytes_held(cache);
-    total -= adit_min(total, HEADROOM);
-    if (cache->limit)
-        total = adit_min(total, cache->limit);
-    return (adit_table_room){.bytes = total - adit_min(total, beside),
-                             .largest_buffer = info->largest_buffer,
-                             .can_sift = !info->is_host};
+    for (adit_site site = 0; site < ADIT_SITES && other->layout.rows != 0; site++) {
+        const adit_rows clear = adit_table_rows_clear_of(other, table, site);
+        other->kept[site] = adit_rows_in_common(other->kept[site], clear);
+        other->ready &= adit_rows_count(clear) == adit_rows_count(adit_table_rows(other, site));
+    }
 }
 
-static adit_table_room room_left(const adit_table_cache *cache)
+static bool begin_table(adit_table_cache *cache, adit_error *err)
 {
-    return adit_table_cache_room(cache, bytes_held(cache));
-}
-
-static bool is_whole(uint32_t rows, adit_table_room room)
-{
-    return adit_layout_plan(rows, room).strategy == ADIT_STRATEGY_WHOLE;
-}
-
-/* For the rows that there is room for; without room for any, for them all. */
-static double seconds_to_build(const adit_table_cache *cache, adit_table_room room)
-{
-    const uint32_t resident = adit_layout_plan(cache->rows, room).resident;
-    const uint32_t rows = resident > 0 ? resident : cache->rows;
-    return rows > FEW_ROWS ? rows / cache->rows_per_second : 0;
-}
-
-static bool learn_speed(adit_table_cache *cache, adit_error *err)
-{
-    const bool doubted = cache->rows > cache->rows_per_second * SLOWEST_BUILD_SECONDS &&
-                         adit_now() >= cache->next_timing;
-    if (cache->rows <= FEW_ROWS || !doubted)
-        return true;
-    double rows_per_second;
-    if (!adit_builder_measure(cache->builder, &rows_per_second, 0.01, err))
+    adit_room *room = &cache->room;
+    bool renewed;
+    adit_host_abandon(room->host);
+    if (!adit_room_provide(room, &renewed, cache->height, cache->rows, cache->doubted, err))
         return false;
-    cache->rows_per_second = fmax(cache->rows_per_second, rows_per_second);
-    cache->next_timing = adit_now() + RETIMING_SECONDS;
+    cache->doubted = false;
+    if (renewed) {
+        cache->tables[0] = cache->tables[1] = (adit_table){0};
+        cache->readiness.cost_class++;
+    }
+    if (!adit_table_is_for(&cache->tables[cache->current], cache->height, cache->rows))
+        cache->current = !cache->current;
+
+    adit_table *table = &cache->tables[cache->current];
+    if (!adit_table_is_for(table, cache->height, cache->rows))
+        *table = (adit_table){.layout = room->layout,
+                              .height = cache->height,
+                              .shelves = {room->shelves[ADIT_NEAR], room->shelves[ADIT_FAR]},
+                              .at_upper_end = cache->current};
+    make_way(&cache->tables[!cache->current], table);
+    adit_takeover_begin(&cache->takeover, table, adit_bus_is_open(&cache->bus) ? room->host : NULL);
+    cache->stage = ADIT_TABLE_FILLING;
+    cache->begun_at = adit_now();
     return true;
 }
 
-/* Gives the empty current table the best layout that the device can hold and build in time. */
-static bool allocate_current(adit_table_cache *cache, adit_table *table, adit_table *spare,
-                             adit_error *err)
+static void become_ready(adit_table_cache *cache)
 {
-    if (!learn_speed(cache, err))
-        return false;
-    if (!is_whole(cache->rows, room_left(cache)))
-        adit_table_release(cache->dev, spare);
+    adit_table *table = &cache->tables[cache->current];
+    for (adit_site site = 0; site < ADIT_SITES; site++)
+        table->kept[site] = adit_table_rows(table, site);
+    table->ready = true;
+    cache->stage = ADIT_TABLE_READY;
+    if (adit_notice_growth_is_due(&cache->notices, cache->height, &table->layout))
+        adit_notice_growth(&cache->notices, cache->height, &table->layout,
+                           adit_room_on_device(&cache->room));
+}
 
-    adit_table_room room = room_left(cache);
-    const double build_seconds = seconds_to_build(cache, room);
-    if (build_seconds > SLOWEST_BUILD_SECONDS) {
-        adit_table_release(cache->dev, spare);
-        room.bytes = 0;
-        table->layout = adit_layout_plan(cache->rows, room);
-        adit_notice_too_slow(&cache->notices, cache->height, &table->layout, build_seconds);
+/* If copied rows fail their audit, all that were missing are built here instead. */
+static bool finish_table(adit_table_cache *cache, adit_error *err)
+{
+    const adit_table *table = &cache->tables[cache->current];
+    adit_row_faults faults = {0};
+    if (cache->takeover.copied > 0 && !adit_bus_audit(&cache->bus, &faults, table, err))
+        return false;
+    if (faults.mended > 0)
+        adit_notice_mended(&cache->notices, faults.mended);
+    if (faults.wrong == 0) {
+        adit_notice_takeover(&cache->notices, table, cache->takeover.rows, cache->takeover.copied,
+                             cache->begun_at - cache->turned_at, adit_now() - cache->begun_at);
+        become_ready(cache);
         return true;
     }
-    for (;;) { /* what is free may be an estimate, or in pieces; no table at all always fits */
-        const adit_layout layout = adit_layout_plan(cache->rows, room);
-        if (adit_table_allocate(cache->dev, table, &layout, err)) {
-            adit_notice_layout(&cache->notices, cache->height, &layout, room, cache->limit);
+    char culprit[64];
+    const bool blamed =
+        adit_host_blame(cache->room.host, culprit, sizeof culprit, faults.wrong_row);
+    adit_notice_wrong_rows(&cache->notices, faults.wrong, blamed ? culprit : NULL);
+    adit_takeover_begin(&cache->takeover, table, NULL);
+    return true;
+}
+
+static bool advance_table(adit_table_cache *cache, const adit_autolykos_work *work, adit_error *err)
+{
+    adit_host_want(cache->room.host, cache->height, cache->rows);
+    if (cache->stage == ADIT_TABLE_WAITING) {
+        const adit_table *found = adit_table_cache_find(cache, work);
+        if (found && !cache->doubted && !adit_room_is_outdated(&cache->room)) {
+            cache->current = found->at_upper_end;
+            adit_room_follow(&cache->room, cache->height, cache->rows);
+            become_ready(cache);
             return true;
         }
-        if (err->code != ADIT_E_MEMORY)
+        if (cache->launches > 0 || !is_idle(cache))
+            return true;
+        if (!begin_table(cache, err))
             return false;
-        if (spare->layout.resident > 0)
-            adit_table_release(cache->dev, spare);
-        else
-            room.bytes = adit_layout_bytes(&layout) / 50 * 49;
     }
+    return adit_takeover_advance(&cache->takeover, &cache->tables[cache->current], &cache->builder,
+                                 &cache->bus, err) &&
+           (cache->takeover.left > 0 || !is_idle(cache) || finish_table(cache, err));
 }
 
-/* The spare is only ever a whole table. Without room it stays empty, which is no failure. */
-static bool allocate_spare(adit_table_cache *cache, adit_table *spare, uint32_t rows,
-                           adit_error *err)
+/* Without room for its buffers there is no host copy, which is no failure. */
+static bool open_bus(adit_table_cache *cache, adit_error *err)
 {
-    const adit_table_room room = room_left(cache);
-    const adit_layout layout = adit_layout_plan(rows, room);
-    if (layout.strategy == ADIT_STRATEGY_WHOLE) {
-        if (adit_table_allocate(cache->dev, spare, &layout, err))
+    adit_host_user *host = cache->room.host;
+    if (adit_bus_is_open(&cache->bus) || !cache->room.separate_memory ||
+        adit_rows_count(cache->ahead.missing) == 0 ||
+        adit_host_room(host) + adit_host_taken(host) == 0)
+        return true;
+    return adit_bus_open(&cache->bus, &cache->builder, host, err) || err->code == ADIT_E_MEMORY;
+}
+
+static bool wants_next(const adit_table_cache *cache)
+{
+    return cache->room.builds_ahead && !adit_layout_is_bare(&cache->room.layout) &&
+           cache->height < UINT32_MAX && cache->rows == adit_autolykos_rows(cache->height);
+}
+
+/* It waits for the tuner, whose timings it would disturb. */
+static bool advance_next(adit_table_cache *cache, adit_error *err)
+{
+    const adit_table *table = &cache->tables[cache->current];
+    adit_table *next = &cache->tables[!cache->current];
+    if (cache->ahead.rows == 0) {
+        if (cache->room.tuner.searching || cache->draining || !is_idle(cache))
             return true;
-        if (err->code != ADIT_E_MEMORY)
+        adit_host_abandon(cache->room.host);
+        adit_ahead_begin(&cache->ahead, next, table);
+        if (!open_bus(cache, err))
             return false;
     }
-    adit_notice_no_spare(&cache->notices, rows, room);
+    const bool was_done = cache->ahead.done;
+    if (!adit_ahead_advance(&cache->ahead, next, table, &cache->builder, &cache->bus, err))
+        return false;
+    if (cache->ahead.done && !was_done)
+        adit_notice_ahead(&cache->notices, cache->ahead.rows, adit_rows_count(cache->ahead.missing),
+                          cache->ahead.in_host,
+                          cache->ahead.lacks_memory && cache->room.separate_memory);
     return true;
 }
 
-/* Part of a table keeps its memory unless there is room for a faster layout. What is released may
- * go to another program, or not show as free until the driver gets round to it. */
-static bool is_worth_keeping(const adit_table_cache *cache, const adit_layout *layout)
-{
-    if (!adit_layout_sifts(layout))
-        return layout->strategy == ADIT_STRATEGY_WHOLE;
-    const adit_layout best = adit_layout_plan(layout->rows, adit_table_cache_room(cache, 0));
-    return best.strategy != ADIT_STRATEGY_WHOLE && best.rate < 1.02 * layout->rate;
-}
-
-/* Returns whether the table still has its memory. */
-static bool recycle(adit_table_cache *cache, adit_table *table, uint32_t rows)
-{
-    ADIT_ASSERT(adit_builder_is_idle(cache->builder) && !cache->draining);
-    if (table->layout.rows != rows || !is_worth_keeping(cache, &table->layout))
-        adit_table_release(cache->dev, table);
-    table->queued = table->built = 0;
-    return table->layout.rows != 0;
-}
-
-static bool may_overwrite(const adit_table_cache *cache)
-{
-    return !cache->draining && adit_builder_is_idle(cache->builder);
-}
-
-static bool build_current(adit_table_cache *cache, adit_table *table, adit_table *spare,
-                          adit_error *err)
-{
-    if (!adit_table_is_for(table, cache->height, cache->rows)) {
-        if (!may_overwrite(cache))
-            return true;
-        if (!recycle(cache, table, cache->rows) && !allocate_current(cache, table, spare, err))
-            return false;
-        table->height = cache->height;
-    }
-    return adit_builder_advance(cache->builder, table, false, err);
-}
-
-/* Building ahead pays only on a GPU, whose search leaves arithmetic idle. */
-static bool wants_spare(const adit_table_cache *cache, const adit_table *table)
-{
-    return !cache->no_prebuild && adit_device_describe(cache->dev)->is_gpu &&
-           table->layout.strategy == ADIT_STRATEGY_WHOLE && cache->height < UINT32_MAX &&
-           cache->rows == adit_autolykos_rows(cache->height);
-}
-
-static bool build_next(adit_table_cache *cache, adit_table *spare, adit_error *err)
-{
-    const uint32_t height = cache->height + 1, rows = adit_autolykos_rows(height);
-    if (!adit_table_is_for(spare, height, rows)) {
-        if (cache->spare_tried || !may_overwrite(cache))
-            return true;
-        cache->spare_tried = true;
-        if (!recycle(cache, spare, rows) && !allocate_spare(cache, spare, rows, err))
-            return false;
-        spare->height = height;
-    }
-    return adit_builder_advance(cache->builder, spare, true, err);
-}
-
-/* The table that is left becomes the spare: after a fall of one block it is the next one due. */
 static void turn_to(adit_table_cache *cache, const adit_autolykos_work *work)
 {
-    const adit_table *current = &cache->tables[cache->current];
-    const adit_table *spare = &cache->tables[!cache->current];
-    if (!adit_table_is_for(current, work->height, work->rows) && spare->layout.resident > 0)
-        cache->current = !cache->current;
     cache->height = work->height;
     cache->rows = work->rows;
+    cache->stage = ADIT_TABLE_WAITING;
+    cache->ahead = (adit_ahead){0};
     cache->draining = true;
-    cache->spare_tried = false;
+    cache->turned_at = adit_now();
 }
 
 /* A long gap between calls is a rest, for heat or for want of work, and no fault of the table. */
-static void book_waiting(adit_table_cache *cache, bool ready)
+static void book_readiness(adit_table_cache *cache)
 {
     const double now = adit_now();
+    const adit_takeover *takeover = &cache->takeover;
+    adit_readiness *readiness = &cache->readiness;
+    readiness->ready = cache->stage == ADIT_TABLE_READY;
+    readiness->progress = cache->stage == ADIT_TABLE_FILLING && takeover->rows > 0
+                              ? 1 - (double)takeover->left / (double)takeover->rows
+                              : readiness->ready;
+    readiness->settling =
+        !readiness->ready || (wants_next(cache) && !cache->ahead.done) ||
+        (cache->room.tuner.searching && !adit_layout_is_bare(&cache->room.layout));
     if (cache->waiting_since > 0)
-        cache->readiness.table_seconds += fmin(now - cache->waiting_since, 1);
-    cache->waiting_since = ready ? 0 : now;
+        readiness->table_seconds += fmin(now - cache->waiting_since, 1);
+    cache->waiting_since = readiness->ready ? 0 : now;
 }
 
 bool adit_table_cache_prepare(adit_table_cache *cache, adit_readiness *readiness,
                               const adit_autolykos_work *work, bool busy, adit_error *err)
 {
-    const bool new_height = work->height != cache->height || work->rows != cache->rows;
-    if (new_height)
+    if (work->height != cache->height || work->rows != cache->rows ||
+        (cache->stage == ADIT_TABLE_READY && adit_room_is_outdated(&cache->room)))
         turn_to(cache, work);
     cache->draining = cache->draining && busy;
-    if (!adit_builder_collect(cache->builder, &cache->readiness.steps, err))
+    if (!adit_builder_collect(&cache->builder, &cache->readiness.steps, err) ||
+        !adit_bus_collect(&cache->bus, &cache->readiness.steps, err) ||
+        (cache->stage != ADIT_TABLE_READY && !advance_table(cache, work, err)) ||
+        (cache->stage == ADIT_TABLE_READY && wants_next(cache) && !advance_next(cache, err)))
         return false;
-
-    adit_table *table = &cache->tables[cache->current], *spare = &cache->tables[!cache->current];
-    if (adit_table_cache_find(cache, work) != table && !build_current(cache, table, spare, err))
-        return false;
-    const bool ready = adit_table_cache_find(cache, work) == table;
-    if (ready && (new_height || !cache->readiness.ready))
-        adit_notice_growth(&cache->notices, cache->height, &table->layout,
-                           adit_table_cache_room(cache, 0));
-    if (ready && wants_spare(cache, table) && !build_next(cache, spare, err))
-        return false;
-
-    ADIT_ASSERT(table->built <= table->queued && table->queued <= table->layout.resident);
-    ADIT_ASSERT(spare->built <= spare->queued && spare->queued <= spare->layout.resident);
-    book_waiting(cache, ready);
-    const bool begun = adit_table_is_for(table, work->height, work->rows);
-    cache->readiness.ready = ready;
-    cache->readiness.progress = ready   ? 1
-                                : begun ? (double)table->built / table->layout.resident
-                                        : 0;
+    book_readiness(cache);
     *readiness = cache->readiness;
     return true;
 }

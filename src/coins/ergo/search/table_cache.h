@@ -1,40 +1,52 @@
-/* A device's tables: the one that the current job reads, and where there is room a spare, in which
- * the next height's is built while the search goes on. */
+/* A device's tables from block to block: the one that the current job reads, and the next. */
 #ifndef ADIT_COINS_ERGO_SEARCH_TABLE_CACHE_H
 #define ADIT_COINS_ERGO_SEARCH_TABLE_CACHE_H
 
-#include "coins/ergo/search/builder.h"
-#include "coins/ergo/search/notices.h"
+#include "coins/ergo/search/ahead.h"
+#include "coins/ergo/search/room.h"
+#include "coins/ergo/search/takeover.h"
 
-/* Start with the members up to `notices` set and the rest zero. */
+/* Starts zeroed, stays where it is, and is to be closed even if opening fails. */
 typedef struct adit_table_cache {
-    adit_device *dev;
-    adit_builder *builder;
-    uint64_t limit;   /* bytes for all tables; 0 for what is free */
-    bool no_prebuild; /* never build the next block's table ahead */
+    adit_builder builder;
+    adit_host_copy *own_copy; /* if it shares none */
+    adit_bus bus;
     adit_notices notices;
+    adit_room room;
 
-    adit_table tables[2];
+    adit_table tables[2]; /* at the lower and the upper end of the shelves */
     unsigned current;
     uint32_t height, rows; /* of the last job */
-    bool draining;         /* launches may still read the table of the height before */
-    bool spare_tried;      /* the spare has been set up for the next height, or found no room */
-    double waiting_since;  /* for the current table; 0 when it is ready */
-    adit_readiness readiness;
+    enum {
+        ADIT_TABLE_WAITING, /* for work that uses its places */
+        ADIT_TABLE_FILLING,
+        ADIT_TABLE_READY
+    } stage;
+    adit_takeover takeover;
+    adit_ahead ahead; /* has no rows until it is begun */
 
-    double rows_per_second; /* 0 until it matters */
-    double next_timing;     /* before which it is not measured again */
+    /* The searcher keeps these two. */
+    unsigned launches; /* in flight */
+    bool doubted;      /* the search has become so slow that the table may have been paged */
+
+    bool draining;              /* launches may still read the table of the height before */
+    double turned_at, begun_at; /* to this height, and its filling */
+    double waiting_since;       /* for the current table; 0 when it is ready */
+    adit_readiness readiness;
 } adit_table_cache;
 
-/* Closes the builder and releases the tables. */
+/* adit_algorithm.open_common and close_common. */
+adit_common *adit_autolykos_open_common(const adit_search_options *options, adit_error *err);
+void adit_autolykos_close_common(adit_common *common);
+
+/* `programs` outlives the cache. */
+bool adit_table_cache_open(adit_table_cache *cache, adit_programs *programs,
+                           const adit_search_options *options, adit_error *err);
 void adit_table_cache_close(adit_table_cache *cache);
 
 /* adit_algorithm.prepare. */
 bool adit_table_cache_prepare(adit_table_cache *cache, adit_readiness *readiness,
                               const adit_autolykos_work *work, bool busy, adit_error *err);
-
-/* The room for a table, if the table cache held only `beside` bytes of others. */
-adit_table_room adit_table_cache_room(const adit_table_cache *cache, uint64_t beside);
 
 /* The finished table for this work, or NULL. */
 const adit_table *adit_table_cache_find(const adit_table_cache *cache,

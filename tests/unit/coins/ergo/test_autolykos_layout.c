@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <math.h>
+
 #include "base/util.h"
 #include "coins/ergo/search/layout.h"
 #include "coins/ergo/search/params.h"
@@ -7,68 +9,62 @@
 #define ROWS UINT32_C(250545015)
 #define BYTES (UINT64_C(32) * ROWS)
 
-static adit_layout plan(uint64_t bytes, uint64_t largest_buffer)
-{
-    return adit_layout_plan(ROWS, (adit_table_room){bytes, largest_buffer, true});
-}
-
-static void the_shortfall_decides_the_strategy(void **state)
-{
-    (void)state;
-    assert_int_equal(plan(BYTES, BYTES).strategy, ADIT_STRATEGY_WHOLE);
-    assert_int_equal(plan(BYTES - 1, BYTES).strategy, ADIT_STRATEGY_SIFT);
-    assert_int_equal(plan(BYTES / 100 * 97, BYTES).strategy, ADIT_STRATEGY_SIFT);
-    assert_int_equal(plan(BYTES / 100 * 93, BYTES).strategy, ADIT_STRATEGY_PACKED);
-    assert_int_equal(plan(BYTES / 100 * 93, BYTES).max_missing, 0);
-    assert_true(plan(BYTES / 100 * 75, BYTES).max_missing > 0);
-    assert_int_equal(plan(BYTES / 100, BYTES).strategy, ADIT_STRATEGY_BARE);
-    assert_int_equal(plan(0, BYTES).strategy, ADIT_STRATEGY_BARE);
-    assert_int_equal(adit_layout_plan(ROWS, (adit_table_room){BYTES - 1, BYTES, false}).resident,
-                     0);
-}
-
 static void a_card_that_allows_a_quarter_at_a_time_holds_the_whole_table(void **state)
 {
     (void)state;
     for (uint64_t memory = BYTES; memory < 5 * BYTES; memory += BYTES / 37)
-        assert_int_equal(plan(memory, memory / 4).strategy, ADIT_STRATEGY_WHOLE);
+        assert_int_equal(adit_extent_within(ROWS, 32, (adit_table_room){memory, memory / 4}).places,
+                         ROWS);
 }
 
-static void more_room_is_never_slower(void **state)
-{
-    (void)state;
-    double rate = 0;
-    for (uint64_t bytes = 0; bytes <= BYTES; bytes += BYTES / 480) {
-        assert_true(plan(bytes, BYTES).rate >= rate);
-        rate = plan(bytes, BYTES).rate;
-    }
-    assert_true(rate > 0.9 && rate <= 1);
-}
-
-static void every_plan_keeps_within_its_room(void **state)
+static void every_extent_keeps_within_its_room(void **state)
 {
     (void)state;
     uint64_t random = 2;
     for (int i = 0; i < 3000; i++) {
         const uint32_t rows = (uint32_t)(next_random(&random) >> (33 + i % 30)) + 1;
         const adit_table_room room = {next_random(&random) % (UINT64_C(40) * rows),
-                                      next_random(&random) % (UINT64_C(40) * rows), true};
-        const adit_layout layout = adit_layout_plan(rows, room);
-        assert_true(layout.resident <= rows);
-        assert_true(adit_layout_bytes(&layout) <= room.bytes);
-        assert_true(adit_layout_parts(&layout) <= ADIT_TABLE_PARTS);
-        for (uint32_t part = 0; part < adit_layout_parts(&layout); part++)
-            assert_true(adit_layout_part_bytes(&layout, part) <= room.largest_buffer);
+                                      next_random(&random) % (UINT64_C(40) * rows)};
+        const adit_extent extent = adit_extent_within(rows, 31 + i % 2, room);
+        assert_true(extent.places <= rows);
+        assert_true(adit_extent_bytes(&extent) <= room.bytes);
+        assert_true(adit_extent_parts(&extent) <= ADIT_TABLE_PARTS);
+        for (uint32_t part = 0; part < adit_extent_parts(&extent); part++)
+            assert_true(adit_extent_part_bytes(&extent, part) <= room.largest_buffer);
     }
+}
+
+static void the_odds_are_binomial(void **state)
+{
+    (void)state;
+    const adit_layout layout = {1000, 900, 1000, 32};
+    const double none = pow(0.9, 33), one = 32 * 0.1 * pow(0.9, 32);
+    assert_true(fabs(adit_layout_odds(&layout, 0).kept - none) < 1e-12);
+    const adit_odds half = adit_layout_odds(&layout, ADIT_ALLOWANCE_ONE / 2);
+    assert_true(fabs(half.kept - none - one / 2) < 1e-12 &&
+                fabs(half.absent_rows - one / 2) < 1e-12);
+    assert_true(fabs(adit_layout_odds(&layout, 32 * ADIT_ALLOWANCE_ONE).kept - 0.9) < 1e-12);
+
+    assert_int_equal(adit_layout_allowance(&layout, one * 0.501), ADIT_ALLOWANCE_ONE / 2);
+    assert_int_equal(adit_layout_allowance(&layout, 100), ADIT_MAX_FETCHED * ADIT_ALLOWANCE_ONE);
+}
+
+static void the_fewer_rows_fit_the_more_are_computed(void **state)
+{
+    (void)state;
+    static const uint32_t resident[] = {950, 877, 826, 774};
+    for (uint32_t i = 0; i < ADIT_COUNT(resident); i++)
+        assert_int_equal(
+            adit_layout_rows_to_compute(&(adit_layout){1000, resident[i], resident[i], 31}), i);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_shortfall_decides_the_strategy),
         cmocka_unit_test(a_card_that_allows_a_quarter_at_a_time_holds_the_whole_table),
-        cmocka_unit_test(more_room_is_never_slower),
-        cmocka_unit_test(every_plan_keeps_within_its_room),
+        cmocka_unit_test(every_extent_keeps_within_its_room),
+        cmocka_unit_test(the_odds_are_binomial),
+        cmocka_unit_test(the_fewer_rows_fit_the_more_are_computed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* Every strategy on every kind of device gives exactly the reference's hits. */
 #include "support.h"
 
+#include <string.h>
+
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
@@ -18,19 +20,26 @@ typedef struct bench {
     adit_job *job;
 } bench;
 
-static bench open_bench(void **state, uint64_t table_limit, uint64_t largest_buffer)
+static bench open_tuned(void **state, uint64_t table_limit, uint64_t largest_buffer,
+                        const char *tune)
 {
     adit_error err;
     adit_device_info info = device_or_skip(*(const adit_api *)*state);
     info.largest_buffer = largest_buffer ? largest_buffer : info.largest_buffer;
     bench b = {.dev = adit_device_open(&info, &err)};
     assert_ok(b.dev, &err);
-    const adit_search_options options = {.flags = ADIT_ERGO_LIMITED(table_limit)};
+    const adit_search_options options = {.flags = ADIT_ERGO_LIMITED(table_limit), .tune = tune};
     assert_ok((b.pipeline = adit_pipeline_open(b.dev, &adit_autolykos2, &options, &err)), &err);
+    adit_autolykos_table_cache(adit_pipeline_searcher(b.pipeline))->room.separate_memory = true;
     assert_ok((b.job = adit_autolykos2.check_job(table_limit, 3, &err)), &err);
     ((adit_autolykos_work *)b.job->work)->rows = ROWS;
     assert_ok(adit_pipeline_await(b.pipeline, b.job, &err), &err);
     return b;
+}
+
+static bench open_bench(void **state, uint64_t table_limit, uint64_t largest_buffer)
+{
+    return open_tuned(state, table_limit, largest_buffer, NULL);
 }
 
 static void close_bench(bench *b)
@@ -49,7 +58,7 @@ static const adit_table *table_of(const bench *b)
 static void whole_table(void **state)
 {
     bench b = open_bench(state, 0, 0);
-    assert_int_equal(table_of(&b)->layout.strategy, ADIT_STRATEGY_WHOLE);
+    assert_true(adit_layout_is_whole(&table_of(&b)->layout));
     assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 70, 141) > 20);
     assert_search_exact(b.pipeline, b.job, UINT64_MAX - 2, 3);
     assert_search_exact(b.pipeline, b.job, 5, 1);
@@ -67,7 +76,7 @@ static void a_thin_launch_covers_the_range(void **state)
 static void no_table(void **state)
 {
     bench b = open_bench(state, 1, 0);
-    assert_int_equal(table_of(&b)->layout.strategy, ADIT_STRATEGY_BARE);
+    assert_true(adit_layout_is_bare(&table_of(&b)->layout));
     assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 20, 45) > 5);
     close_bench(&b);
 }
@@ -96,42 +105,93 @@ static void no_hit_is_lost_to_a_full_buffer(void **state)
 static void split_table(void **state)
 {
     bench b = open_bench(state, 0, BYTES / 5);
-    assert_int_equal(adit_layout_parts(&table_of(&b)->layout), 8);
+    assert_int_equal(adit_extent_parts(&table_of(&b)->shelves[ADIT_NEAR].extent), 8);
     assert_true(assert_search_exact(b.pipeline, b.job, 0, 100) > 15);
     close_bench(&b);
 }
 
-static void assert_partial(void **state, uint64_t table_limit, uint64_t largest_buffer,
-                           adit_strategy strategy, bool computes_rows, uint32_t count)
+/* A processor's driver has one kind of load and one form of BLAKE2b, and compiles each group size.
+ */
+static void every_form_of_the_whole_search(void **state)
 {
-    bench b = open_bench(state, table_limit, largest_buffer);
-    const adit_layout *layout = &table_of(&b)->layout;
-    assert_int_equal(layout->strategy, strategy);
-    assert_int_equal(layout->max_missing > 0, computes_rows);
-    assert_true(adit_layout_bytes(layout) <= table_limit);
+    static const char *const forms[] = {"reads=single", "load=cs,group=64,l2=64",
+                                        "load=plain,group=256,multiplier=on",
+                                        "reads=single,load=cs,blake2b=compact",
+                                        "reads=single,load=plain,blake2b=compact,multiplier=on"};
+    const bool is_gpu = device_or_skip(*(const adit_api *)*state).is_gpu;
+    for (size_t i = 0; i < (is_gpu ? ADIT_COUNT(forms) : 1); i++) {
+        bench b = open_tuned(state, 0, 0, forms[i]);
+        assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 70, 301) > 50);
+        close_bench(&b);
+    }
+}
+
+static bench open_partial(void **state, unsigned percent, uint64_t largest_buffer, const char *tune)
+{
+    const uint64_t limit = (uint64_t)BYTES * percent / 100;
+    bench b = open_tuned(state, limit, largest_buffer, tune);
+    const adit_table *table = table_of(&b);
+    const bool packs = strstr(tune, "pack") || strstr(tune, "compute");
+    assert_int_equal(table->layout.row_size, packs ? 31 : 32);
+    assert_int_equal(table->layout.reach, strstr(tune, "fetch") ? ROWS : table->layout.resident);
+    assert_int_equal(adit_table_is_split(table), largest_buffer > 0);
+    assert_true(adit_extent_bytes(&table->shelves[ADIT_NEAR].extent) <= limit);
     adit_pipeline_share(b.pipeline, 1); /* few groups, so that their queues wrap round */
-    assert_true(assert_search_exact(b.pipeline, b.job, 0, count) > 5);
+    return b;
+}
+
+static void assert_partial(void **state, unsigned percent, uint64_t largest_buffer,
+                           const char *tune, uint32_t count)
+{
+    bench b = open_partial(state, percent, largest_buffer, tune);
+    assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 100, count) > 5);
+    assert_search_exact(b.pipeline, b.job, 7, 1);
     close_bench(&b);
 }
 
 static void nonces_that_need_an_absent_row_are_dropped(void **state)
 {
-    assert_partial(state, BYTES * 99 / 100, 0, ADIT_STRATEGY_SIFT, false, 700);
+    assert_partial(state, 99, 0, "strategy=drop", 700);
 }
 
 static void packed_rows(void **state)
 {
-    assert_partial(state, BYTES * 93 / 100, 0, ADIT_STRATEGY_PACKED, false, 300);
+    assert_partial(state, 93, 0, "strategy=pack,multiplier=off", 300);
 }
 
 static void absent_rows_are_computed(void **state)
 {
-    assert_partial(state, BYTES * 75 / 100, 0, ADIT_STRATEGY_PACKED, true, 2000);
+    assert_partial(state, 75, 0, "strategy=compute", 2000);
 }
 
 static void a_partial_table_splits_too(void **state)
 {
-    assert_partial(state, BYTES * 80 / 100, BYTES / 4, ADIT_STRATEGY_PACKED, true, 1500);
+    assert_partial(state, 80, BYTES / 4, "strategy=compute", 1500);
+}
+
+static void absent_rows_are_fetched(void **state)
+{
+    assert_partial(state, 97, 0, "strategy=fetch,fetched=300", 700);
+}
+
+/* The first run has more survivors than its threads can hold; the second, many far rows a nonce. */
+static void packed_rows_go_with_fetching(void **state)
+{
+    assert_partial(state, 94, 0, "strategy=pack-fetch,fetched=1000", 2500);
+    assert_partial(state, 65, 0, "strategy=pack-fetch,fetched=1000,multiplier=off", 1000);
+}
+
+static void a_table_with_far_rows_splits_too(void **state)
+{
+    assert_partial(state, 88, BYTES / 3, "strategy=pack-fetch,fetched=600", 700);
+}
+
+static void a_fetching_search_loses_no_hit_to_a_full_buffer(void **state)
+{
+    bench b = open_partial(state, 97, 0, "strategy=fetch,fetched=1000");
+    ((adit_autolykos_work *)b.job->work)->target = adit_u256_from_double(0x1p256 * 0.9);
+    assert_true(assert_search_exact(b.pipeline, b.job, 1000, 500) > ADIT_MAX_CLAIMS);
+    close_bench(&b);
 }
 
 #define ON_CARDS(test) ON(opencl, test), ON(cuda, test)
@@ -149,6 +209,11 @@ int main(void)
         ON_CARDS(nonces_that_need_an_absent_row_are_dropped),
         ON_CARDS(packed_rows),
         ON_CARDS(absent_rows_are_computed),
+        ON_CARDS(every_form_of_the_whole_search),
+        ON_CARDS(absent_rows_are_fetched),
+        ON_CARDS(packed_rows_go_with_fetching),
+        ON_CARDS(a_fetching_search_loses_no_hit_to_a_full_buffer),
+        ON(opencl, a_table_with_far_rows_splits_too),
         ON(opencl, split_table),
         ON(opencl, a_partial_table_splits_too),
     };

@@ -149,6 +149,12 @@ static void hwmon_finds_channels_by_label(void **state)
     assert_true(r.junction_celsius == 80);
     assert_true(r.core_hz == 2.5e9 && r.memory_hz == 1e9 && r.free_bytes == 17e9);
     assert_true(isnan(r.joules) && isnan(r.ecc_corrected));
+
+    put(*state, CARD "enabled", "enabled");
+    put(*state, CARD "drm/card1/card1-DP-1/enabled", "disabled");
+    assert_false(adit_hwmon_read(hwmon).drives_display);
+    put(*state, CARD "drm/card1/card1-HDMI-A-1/enabled", "enabled");
+    assert_true(adit_hwmon_read(hwmon).drives_display);
     adit_hwmon_close(hwmon);
 }
 

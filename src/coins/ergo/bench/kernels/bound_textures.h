@@ -19,7 +19,8 @@
     case n:                                                                                        \
         return read_texel(t##n, texel)
 
-DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, TABLE_PARAMETERS)
+DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, u32 load,
+                       TABLE_PARAMETERS)
 {
     const u32 texel = 2 * (index % (1u << ADIT_BOUND_TEXTURE_SHIFT)) + side;
     switch (index >> ADIT_BOUND_TEXTURE_SHIFT) {

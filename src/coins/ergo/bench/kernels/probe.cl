@@ -14,7 +14,8 @@ DEVICE u32 scramble(u32 x)
 
 DEVICE u32 fold(const adit_autolykos_params *p, u32 key, u32 k, u32 side, TABLE_PARAMETERS)
 {
-    const uint4 w = read_half(p, mul_high32(scramble(key + k * 0x9e3779b9), p->rows), side, TABLE);
+    const u32 index = mul_high32(scramble(key + k * 0x9e3779b9), p->rows);
+    const uint4 w = read_half(p, index, side, ADIT_LOAD_READ_ONLY, TABLE);
     return w.x ^ w.y ^ w.z ^ w.w;
 }
 

@@ -8,7 +8,7 @@
 #define TABLE textures
 
 /* A fetch takes one texture for the whole warp, so each is asked in turn by the lanes it serves. */
-DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side,
+DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, u32 load,
                        const adit_textures &textures)
 {
     const int texel = 2 * (index % (1 << ADIT_TEXTURE_SHIFT)) + side;

@@ -6,7 +6,8 @@
 #define TABLE_PARAMETERS GLOBAL const uint4 *__restrict__ one, GLOBAL const uint4 *__restrict__ two
 #define TABLE one, two
 
-DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, TABLE_PARAMETERS)
+DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, u32 load,
+                       TABLE_PARAMETERS)
 {
     return ((GROUP_ID % 2 ? two : one) + side)[2 * (u64)index];
 }

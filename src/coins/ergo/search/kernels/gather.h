@@ -6,16 +6,16 @@
 
 #define GATHER_SCRATCH 8 /* words a thread */
 
+#if defined(PACKED) || !(defined(PTX) || defined(__AMDGCN__))
+#define CHOICE_OF_LOADS false
+#else
+#define CHOICE_OF_LOADS true
+#endif
+
 DEVICE void read_row(u32 row[8], const adit_autolykos_params *p, u32 index, TABLE_PARAMETERS)
 {
-    UNROLL
-    for (u32 side = 0; side < 2; side++) {
-        const uint4 words = read_half(p, index, side, TABLE);
-        row[4 * side] = words.x;
-        row[4 * side + 1] = words.y;
-        row[4 * side + 2] = words.z;
-        row[4 * side + 3] = words.w;
-    }
+    join_halves(row, read_half(p, index, 0, ADIT_LOAD_READ_ONLY, TABLE),
+                read_half(p, index, 1, ADIT_LOAD_READ_ONLY, TABLE));
 }
 
 /* Copies a seed, beginning at its word `first` and wrapping round. */
@@ -29,7 +29,7 @@ DEVICE void copy_words(u32 to[8], const u32 from[8], u32 first)
 /* Adds up one half of each of a seed's rows, as 128 bits and a word of carries. With `holes`, rows
  * that are not resident count as zero. */
 DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 seed[8], u32 side,
-                       bool holes, TABLE_PARAMETERS)
+                       bool holes, u32 load, TABLE_PARAMETERS)
 {
     u64 column[4] = {0}; /* each below 2^37 */
     u32 window[8];
@@ -45,7 +45,7 @@ DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 see
             const u32 index = seed_index(p, window, k);
             words[k] = make_uint4(0, 0, 0, 0);
             if (!holes || index < p->resident)
-                words[k] = read_half(p, index, side, TABLE);
+                words[k] = read_half(p, index, side, load, TABLE);
         }
         UNROLL
         for (u32 k = 0; k < 8; k++) {
@@ -68,7 +68,19 @@ DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 see
     sum[4] = high32(carry);
 }
 
-/* Adds up a seed's 32 rows; the whole group must call it. Memory serves a row fastest when one
+/* The same, with the load that the host has chosen. Each kind has a loop of its own. */
+DEVICE void sum_halves_as_told(u32 sum[5], const adit_autolykos_params *p, const u32 seed[8],
+                               u32 side, bool holes, TABLE_PARAMETERS)
+{
+    if (!CHOICE_OF_LOADS || p->load == ADIT_LOAD_READ_ONLY)
+        sum_halves(sum, p, seed, side, holes, ADIT_LOAD_READ_ONLY, TABLE);
+    else if (p->load == ADIT_LOAD_STREAMING)
+        sum_halves(sum, p, seed, side, holes, ADIT_LOAD_STREAMING, TABLE);
+    else
+        sum_halves(sum, p, seed, side, holes, ADIT_LOAD_PLAIN, TABLE);
+}
+
+/* Adds up a seed's 32 rows; the whole group must call it. Most memory serves a row fastest when one
  * instruction asks for all of it, so two neighbours fetch each row together, 16 bytes apiece: first
  * the even thread's rows and then the odd one's. At the end they trade the halves that they owe. */
 DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8], bool holes,
@@ -85,8 +97,8 @@ DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[
     }
 
     u32 for_even[5], for_odd[5], owed[5];
-    sum_halves(for_even, p, even_seed, odd, holes, TABLE);
-    sum_halves(for_odd, p, odd_seed, odd, holes, TABLE);
+    sum_halves_as_told(for_even, p, even_seed, odd, holes, TABLE);
+    sum_halves_as_told(for_odd, p, odd_seed, odd, holes, TABLE);
     UNROLL
     for (u32 i = 0; i < 5; i++)
         owed[i] = odd ? for_even[i] : for_odd[i];
@@ -99,6 +111,44 @@ DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[
         carry = (u64)high32(carry) + (odd ? for_odd[i] : owed[i]);
         sum[4 + i] = low32(carry);
     }
+}
+
+DEVICE void sum_whole_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8], u32 load,
+                           TABLE_PARAMETERS)
+{
+    u32 window[8];
+    copy_words(window, seed, 0);
+    UNROLL
+    for (u32 i = 0; i < 8; i++)
+        sum[i] = 0;
+    NO_UNROLL
+    for (u32 turn = 0; turn < 8; turn++) {
+        uint4 words[8];
+        UNROLL
+        for (u32 k = 0; k < 8; k++)
+            words[k] = read_half(p, seed_index(p, window, k / 2), k % 2, load, TABLE);
+        UNROLL
+        for (u32 k = 0; k < 8; k += 2) {
+            u32 row[8];
+            join_halves(row, words[k], words[k + 1]);
+            add_number(sum, row);
+        }
+        u32 turned[8];
+        copy_words(turned, window, 1);
+        copy_words(window, turned, 0);
+    }
+}
+
+/* sum_rows() for a whole table, without the neighbour. */
+DEVICE void sum_rows_alone(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8],
+                           TABLE_PARAMETERS)
+{
+    if (!CHOICE_OF_LOADS || p->load == ADIT_LOAD_READ_ONLY)
+        sum_whole_rows(sum, p, seed, ADIT_LOAD_READ_ONLY, TABLE);
+    else if (p->load == ADIT_LOAD_STREAMING)
+        sum_whole_rows(sum, p, seed, ADIT_LOAD_STREAMING, TABLE);
+    else
+        sum_whole_rows(sum, p, seed, ADIT_LOAD_PLAIN, TABLE);
 }
 
 #endif

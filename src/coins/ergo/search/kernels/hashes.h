@@ -14,6 +14,14 @@ DEVICE u64 swap_bytes64(u64 x)
     return join64(swap_bytes(high32(x)), swap_bytes(low32(x)));
 }
 
+DEVICE void join_halves(u32 number[8], uint4 low, uint4 high)
+{
+    const u32 words[8] = {low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+    UNROLL
+    for (u32 i = 0; i < 8; i++)
+        number[i] = words[i];
+}
+
 /* The i-th message word of a number written big-endian. */
 DEVICE u64 word_of_number(const u32 number[8], u32 i)
 {

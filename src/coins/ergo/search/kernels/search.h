@@ -18,7 +18,10 @@ search(const adit_autolykos_params p, GLOBAL adit_claims *claims, TABLE_PARAMETE
         u32 row[8], seed[8], sum[8];
         read_row(row, &p, first_index(&p, nonce), TABLE);
         compute_seed(seed, &p, nonce, row);
-        sum_rows(sum, &p, seed, false, scratch, TABLE);
+        if (p.alone)
+            sum_rows_alone(sum, &p, seed, TABLE);
+        else
+            sum_rows(sum, &p, seed, false, scratch, TABLE);
         if (offset < p.count)
             claim_if_hit(claims, &p, sum, offset);
     }

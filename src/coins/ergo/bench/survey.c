@@ -1,0 +1,54 @@
+/* What `adit bench --report` adds for Ergo: the variants, a block, and the card with less room. */
+#include "coins/ergo/bench/bench.h"
+
+#include <math.h>
+
+#include "coins/ergo/flags.h"
+
+#define SHORT_SECONDS 2.0
+
+/* A copy of a trial's settings, whose flags can be changed. */
+typedef struct altered {
+    adit_bench_settings settings;
+    adit_value flags[ADIT_ERGO_FLAGS];
+} altered;
+
+static void alter(altered *a, const adit_trial *trial)
+{
+    a->settings = *trial->settings;
+    a->settings.search.flags = a->flags;
+    for (size_t i = 0; i < ADIT_ERGO_FLAGS; i++)
+        a->flags[i] = adit_flag(trial->settings->search.flags, i);
+}
+
+/* `share` is of the table's size. */
+static bool measure_room(const adit_trial *trial, double share, bool with_block, adit_error *err)
+{
+    const double rows = json_number_value(json_object_get(trial->json, "rows"));
+    altered a;
+    alter(&a, trial);
+    a.settings.window = 0;
+    a.settings.duration = fmin(adit_trial_seconds(trial), SHORT_SECONDS);
+    a.settings.search.retune = !with_block;
+    a.flags[ADIT_ERGO_SWEEP].number = a.flags[ADIT_ERGO_VARIANTS].number = 0;
+    a.flags[ADIT_ERGO_BLOCK_SECONDS].number = with_block ? a.settings.duration : 0;
+    a.flags[ADIT_ERGO_TABLE_LIMIT].number = share * 32 * rows / ADIT_MIB;
+
+    const adit_trial own = {&a.settings, trial->dev, json_pack("{s:f}", "room", share)};
+    json_array_append_new(json_object_get(trial->json, "rooms"), own.json);
+    adit_trial_say(trial, "\n  with room for %.0f%% of the table%s", 100 * share,
+                   with_block ? ", through a block" : "");
+    return adit_bench_once(&own, err);
+}
+
+bool adit_bench_survey(const adit_trial *trial, adit_error *err)
+{
+    altered a;
+    alter(&a, trial);
+    a.flags[ADIT_ERGO_VARIANTS].number = 1;
+    if (!adit_bench_once(&(adit_trial){&a.settings, trial->dev, trial->json}, err))
+        return false;
+    json_object_set_new(trial->json, "rooms", json_array());
+    return measure_room(trial, 1, true, err) && measure_room(trial, 0.92, false, err) &&
+           measure_room(trial, 0.75, false, err);
+}

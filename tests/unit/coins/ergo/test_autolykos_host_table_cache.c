@@ -1,0 +1,288 @@
+/* The next table in host memory: stored, copied, damaged, refused, and shared between cards. */
+#include "table_rig.h"
+
+enum {
+    BYTES = 32 * ROWS,
+    CHUNK_ROWS = 32,
+    AMPLE = 1 << 20
+};
+
+#define FAULT "run adit check" /* in every warning of damaged or wrong rows */
+
+uint32_t adit_autolykos_rows(uint32_t height)
+{
+    return tiny_schedule(height);
+}
+
+static adit_host_copy *open_copy(uint64_t limit)
+{
+    adit_error err;
+    adit_host_copy *copy = adit_host_copy_open(limit, &err);
+    assert_ok(copy, &err);
+    return copy;
+}
+
+static rig join(void **state, adit_host_copy *copy, uint64_t table_limit, const char *tune)
+{
+    const adit_search_options options = {.common = (adit_common *)copy, .tune = tune};
+    rig r = open_rig_on(*(const adit_api *)*state, table_limit, &options);
+    r.cache->room.separate_memory = true;
+    return r;
+}
+
+/* Returns the rows that were copied. */
+static uint64_t mine_block(rig *r, uint32_t height)
+{
+    turn_to(r, height);
+    mine(r);
+    return r->cache->takeover.copied;
+}
+
+static uint64_t taken(const rig *r)
+{
+    return adit_host_taken(r->cache->room.host);
+}
+
+static void each_room_takes_the_rest_from_the_host(void **state)
+{
+    static const struct {
+        uint32_t rows;
+        const char *tune;
+    } rooms[] = {{ROWS, NULL},
+                 {1400, NULL},
+                 {980, "strategy=drop"},
+                 {850, "strategy=compute"},
+                 {960, "strategy=fetch"},
+                 {880, "strategy=pack-fetch"}};
+    for (size_t i = 0; i < ADIT_COUNT(rooms); i++) {
+        adit_host_copy *copy = open_copy(AMPLE);
+        rig r = join(state, copy, UINT64_C(32) * rooms[i].rows, rooms[i].tune);
+        assert_int_equal(mine_block(&r, HEIGHT), 0);
+        const uint32_t resident = r.cache->room.layout.resident;
+        for (uint32_t height = HEIGHT + 1; height <= HEIGHT + 2; height++) {
+            assert_true(mine_block(&r, height) > 0);
+            assert_int_equal(r.cache->takeover.rows, rooms[i].rows > ROWS ? 600 : resident);
+        }
+        assert_int_equal(close_rig(&r, "rows came damaged"), 0);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void a_block_may_come_at_any_moment(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, 32 * 1200, NULL);
+    turn_to(&r, HEIGHT);
+    STEP_UNTIL(&r, !adit_bus_is_idle(&r.cache->bus)); /* while it stores */
+    mine_block(&r, HEIGHT + 1);
+    turn_to(&r, HEIGHT + 2);
+    STEP_UNTIL(&r, r.cache->bus.rows_on_the_way > 0); /* while it copies */
+    assert_int_equal(mine_block(&r, HEIGHT + 3), 0);
+
+    assert_int_equal(mine_block(&r, HEIGHT + 9), 0); /* a jump, and a fall */
+    assert_int_equal(mine_block(&r, HEIGHT + 8), 0);
+    assert_true(mine_block(&r, HEIGHT + 9) > 0);
+
+    uint64_t random = 1;
+    for (int turn = 0; turn < 40; turn++) {
+        turn_to(&r, STEP - 2 + (uint32_t)(turn + next_random(&random) % 4 / 3) % 4);
+        for (uint64_t steps = next_random(&random) % 120; steps > 0; steps--) {
+            step(&r);
+            adit_sleep(0.0005);
+        }
+        if (step(&r).ready)
+            assert_rows_right(&r);
+    }
+    assert_int_equal(close_rig(&r, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
+/* The card is given new memory at the step, for the whole table or for part of it. */
+static void the_copy_serves_across_a_step_in_n(void **state)
+{
+    for (uint32_t room = 1030; room <= MORE_ROWS; room += 20) {
+        adit_host_copy *copy = open_copy(AMPLE);
+        rig r = join(state, copy, UINT64_C(32) * room, "strategy=drop");
+        mine_block(&r, STEP - 1);
+        assert_true(mine_block(&r, STEP) > 0);
+        assert_int_equal(r.cache->room.layout.resident, room);
+        assert_int_equal(close_rig(&r, "wrong rows"), 0);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void host_memory_stays_within_its_limit(void **state)
+{
+    static const uint64_t limits[] = {0, 100, BYTES / 3};
+    for (size_t i = 0; i < ADIT_COUNT(limits); i++) {
+        adit_host_copy *copy = open_copy(limits[i]);
+        rig r = join(state, copy, BYTES, NULL);
+        mine_block(&r, HEIGHT);
+        assert_int_equal(mine_block(&r, HEIGHT + 1) > 0, i == 2);
+        assert_int_equal(taken(&r), limits[i] / (32 * CHUNK_ROWS) * 32 * CHUNK_ROWS);
+        assert_int_equal(close_rig(&r, "a larger --host-memory would"), 1);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void far_rows_make_do_with_the_host_memory_that_there_is(void **state)
+{
+    static const uint32_t far_rows[] = {0, 40};
+    for (size_t i = 0; i < ADIT_COUNT(far_rows); i++) {
+        adit_host_copy *copy = open_copy(UINT64_C(32) * far_rows[i]);
+        rig r = join(state, copy, 32 * 900, NULL);
+        mine_block(&r, HEIGHT);
+        mine_block(&r, HEIGHT + 1);
+        assert_int_equal(r.cache->room.layout.reach - r.cache->room.layout.resident, far_rows[i]);
+        assert_int_equal(taken(&r), 32 * far_rows[i]);
+        assert_int_equal(close_rig(&r, "more in host memory"), i);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void unified_memory_has_no_copy(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, 32 * 900, NULL);
+    r.cache->room.separate_memory = false;
+    mine_block(&r, HEIGHT);
+    assert_int_equal(mine_block(&r, HEIGHT + 1) + taken(&r), 0);
+    assert_int_equal(close_rig(&r, "--host-memory"), 0);
+    adit_host_copy_close(copy);
+}
+
+static void a_small_rig_is_left_its_memory(void **state)
+{
+    (void)state;
+    const uint64_t gib = 1024 * ADIT_MIB;
+    assert_int_equal(adit_host_default_budget(3 * gib), 0);
+    assert_int_equal(adit_host_default_budget(4 * gib), gib);
+    assert_int_equal(adit_host_default_budget(30 * gib), 15 * gib);
+}
+
+/* Changes the first `bytes` of a row in every chunk. Two such changes leave the seal intact. */
+static void spoil(const rig *r, size_t bytes)
+{
+    adit_host_user *host = r->cache->room.host;
+    for (uint32_t row = 5; row < ROWS; row += CHUNK_ROWS) {
+        uint8_t *at;
+        adit_chunk *chunk = adit_host_borrow(host, &at, row, false);
+        assert_non_null(chunk);
+        for (size_t b = 0; b < bytes; b++)
+            at[b] ^= 0x10;
+        adit_host_return(host, chunk, 0);
+    }
+}
+
+static void a_row_that_is_damaged_on_its_way_is_mended(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, BYTES, NULL);
+    mine_block(&r, HEIGHT);
+    spoil(&r, 1);
+    assert_true(mine_block(&r, HEIGHT + 1) > 0);
+    assert_true(mine_block(&r, HEIGHT + 2) > 0);
+    assert_int_equal(close_rig(&r, "rows came damaged"), 1);
+    adit_host_copy_close(copy);
+}
+
+static void a_card_that_builds_wrongly_does_not_poison_another(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig bad = join(state, copy, BYTES, NULL), good = join(state, copy, BYTES, NULL);
+    mine_block(&bad, HEIGHT);
+    spoil(&bad, 2);
+    mine_block(&good, HEIGHT);
+    turn_to(&good, HEIGHT + 1);
+    STEP_UNTIL(&good, good.cache->readiness.ready);
+    assert_rows_right(&good);
+    assert_int_equal(good.cache->takeover.copied, 0);
+
+    mine_block(&bad, HEIGHT + 1);
+    assert_true(bad.cache->ahead.in_host < ROWS / 2); /* it is barred, but may still read */
+    mine(&good);
+    assert_true(mine_block(&bad, HEIGHT + 2) > 0);
+
+    char words[96];
+    snprintf(words, sizeof words, "%s has put wrong rows", adit_device_describe(bad.dev)->label);
+    assert_int_equal(close_rig(&good, words), 1);
+    assert_int_equal(close_rig(&bad, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
+static void mine_together(rig *a, rig *b, uint32_t height)
+{
+    turn_to(a, height);
+    turn_to(b, height);
+    STEP_UNTIL(a, !step(b).settling && !a->cache->readiness.settling &&
+                      a->cache->ahead.in_host == ROWS && b->cache->ahead.in_host == ROWS);
+    mine(a);
+    mine(b);
+}
+
+static void two_cards_share_one_copy_and_its_building(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
+    turn_to(&a, HEIGHT);
+    STEP_UNTIL(&a, !adit_bus_is_idle(&a.cache->bus));
+    turn_to(&b, HEIGHT);
+    STEP_UNTIL(&b, !adit_bus_is_idle(&b.cache->bus));
+    mine_together(&a, &b, HEIGHT);
+    assert_true(a.cache->bus.store_size.items > 0 && b.cache->bus.store_size.items > 0);
+    for (uint32_t height = HEIGHT + 1; height <= HEIGHT + 2; height++) {
+        mine_together(&a, &b, height);
+        assert_true(a.cache->takeover.copied > 0 && b.cache->takeover.copied > 0);
+        assert_in_range(taken(&a), BYTES, BYTES + 4 * 32 * CHUNK_ROWS);
+    }
+    assert_int_equal(close_rig(&a, FAULT) + close_rig(&b, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
+/* A device that fails is closed, or hangs and takes no more steps. */
+static void a_card_outlives_the_one_that_shared_its_copy(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
+    mine_block(&b, HEIGHT); /* all the chunks are its own */
+    mine_block(&a, HEIGHT);
+    turn_to(&a, HEIGHT + 1);
+    STEP_UNTIL(&a, a.cache->takeover.copied > 0);
+    for (uint64_t steps = 0; !adit_bus_is_idle(&a.cache->bus); adit_sleep(0.001))
+        assert_true(adit_bus_collect(&a.cache->bus, &steps, &(adit_error){0}));
+    assert_true(a.cache->takeover.left > 0);
+    close_rig(&b, "");
+    assert_int_equal(taken(&a), 0);
+    mine(&a);
+    assert_true(mine_block(&a, HEIGHT + 2) > 0);
+
+    rig hung = join(state, copy, BYTES, NULL);
+    turn_to(&hung, HEIGHT + 7);
+    STEP_UNTIL(&hung, !adit_bus_is_idle(&hung.cache->bus));
+    mine_block(&a, HEIGHT + 7);
+    assert_true(mine_block(&a, HEIGHT + 8) > 0);
+    close_rig(&hung, "");
+    assert_int_equal(close_rig(&a, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
+#define ON_CARDS(test) ON(opencl, test), ON(cuda, test)
+
+int main(void)
+{
+    static const adit_api opencl = ADIT_OPENCL, cuda = ADIT_CUDA;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_rig_is_left_its_memory),
+        ON_CARDS(each_room_takes_the_rest_from_the_host),
+        ON_CARDS(a_block_may_come_at_any_moment),
+        ON_CARDS(the_copy_serves_across_a_step_in_n),
+        ON_CARDS(host_memory_stays_within_its_limit),
+        ON_CARDS(far_rows_make_do_with_the_host_memory_that_there_is),
+        ON_CARDS(unified_memory_has_no_copy),
+        ON_CARDS(a_row_that_is_damaged_on_its_way_is_mended),
+        ON_CARDS(a_card_that_builds_wrongly_does_not_poison_another),
+        ON_CARDS(two_cards_share_one_copy_and_its_building),
+        ON_CARDS(a_card_outlives_the_one_that_shared_its_copy),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

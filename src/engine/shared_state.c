@@ -66,13 +66,16 @@ static void close_commons(const adit_engine_settings *settings)
 }
 
 /* They live here, since a device's thread may outlive the engine. */
-static bool open_commons(adit_engine_settings *settings, adit_error *err)
+static bool open_commons(adit_setup *setup, adit_error *err)
 {
+    adit_engine_settings *settings = &setup->settings;
     for (size_t i = 0; i < settings->coin_count; i++) {
         adit_search_options *options = &settings->search[i];
         if (settings->coins[i]->open_common &&
             !(options->common = settings->coins[i]->open_common(options, err)))
             return false;
+        for (size_t card = 0; card < setup->devices.count; card++)
+            setup->cards[card].search[i].common = options->common;
     }
     return true;
 }
@@ -95,7 +98,7 @@ adit_shared_state *adit_shared_create(const adit_setup *setup, adit_error *err)
     if (!shared)
         return NULL;
     shared->setup = *setup;
-    if (!open_commons(&shared->setup.settings, err) || !open_bell(shared, err)) {
+    if (!open_commons(&shared->setup, err) || !open_bell(shared, err)) {
         close_commons(&shared->setup.settings);
         free(shared);
         return NULL;

@@ -11,7 +11,7 @@ enum {
 };
 
 static const uint32_t threads_per_unit[ADIT_PACES] = {
-    [ADIT_PACE_HALF] = 512, [ADIT_PACE_GENTLE] = 128};
+    [ADIT_PACE_THIN] = 256, [ADIT_PACE_GENTLE] = 384};
 
 static const adit_device_info *info_of(const adit_builder *builder)
 {
@@ -106,7 +106,8 @@ bool adit_builder_seal(adit_builder *builder, adit_queue *queue, adit_buffer *bu
                                       .sealed = true};
     const adit_arg args[] = {ADIT_VALUE(params), ADIT_BUFFER(buffer)};
     adit_kernel *kernel = kernel_for(builder, &builder->tuner.best.choice, err);
-    const adit_launch launch = launch_of(builder, kernel, args, params.count, ADIT_PACE_GENTLE);
+    adit_launch launch = launch_of(builder, kernel, args, params.count, ADIT_PACE_GENTLE);
+    launch.threads = adit_min(launch.threads, most_threads(builder, ADIT_PACE_GENTLE) / 2);
     return kernel && adit_queue_launch(builder->lane.dev, queue, &launch, err);
 }
 

@@ -13,7 +13,7 @@
 /* How many of the device's places a slice takes. */
 typedef enum adit_pace {
     ADIT_PACE_FULL,
-    ADIT_PACE_HALF,   /* so that the kernels of a copy need not wait */
+    ADIT_PACE_THIN,   /* so that the kernels of a copy need not wait */
     ADIT_PACE_GENTLE, /* few: it runs on the arithmetic that a search leaves idle */
     ADIT_PACES
 } adit_pace;
@@ -24,7 +24,7 @@ typedef struct adit_builder {
     adit_lane lane;
     adit_batch_size sizes[ADIT_PACES];
     adit_tuner tuner;       /* times the slices of full pace; started by the builder's owner */
-    double rows_per_second; /* of late, at full or half pace; 0 if unknown */
+    double rows_per_second; /* of late, at full or thin pace; 0 if unknown */
 } adit_builder;
 
 /* `programs` outlives the builder. */
@@ -44,7 +44,7 @@ bool adit_builder_is_idle(const adit_builder *builder);
 bool adit_builder_advance(adit_builder *builder, adit_rows *rows, const adit_table *table,
                           adit_pace pace, double seconds, adit_error *err);
 
-/* Gently builds sealed rows into the start of `buffer`, on another queue. */
+/* Builds sealed rows into the start of `buffer`, on another queue. Two at once are gentle. */
 bool adit_builder_seal(adit_builder *builder, adit_queue *queue, adit_buffer *buffer,
                        uint32_t height, adit_rows rows, adit_error *err);
 

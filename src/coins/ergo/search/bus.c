@@ -105,18 +105,17 @@ static size_t emptier_lane(const adit_bus *bus)
     return adit_lane_pending(&bus->lanes[1]) < adit_lane_pending(&bus->lanes[0]);
 }
 
-/* One lane keeps the building gentle. Without priorities each slice first waits for a launch of the
- * search, and the second lane fills those gaps. */
+/* A block has to wait for these slices, so where they are long, few are queued. */
 bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint32_t height,
                     adit_error *err)
 {
     const adit_device_info *info = adit_device_describe(dev_of(bus));
-    const size_t i = info->has_priorities ? 0 : emptier_lane(bus);
+    const size_t i = emptier_lane(bus);
     adit_lane *lane = &bus->lanes[i];
     const double slice_seconds = adit_batch_size_seconds(&bus->store_size, bus->store_size.last);
     const bool long_slices = slice_seconds > ADIT_SLICE_SECONDS / 4;
     *passage = ADIT_PASSAGE_FULL;
-    if (adit_lane_pending(lane) >= (long_slices ? 2 : ADIT_LANE_DEPTH))
+    if (adit_lane_pending(lane) >= (long_slices ? 2 : 3))
         return true;
     uint8_t *to;
     adit_chunk *chunk = adit_host_borrow(bus->host, &to, rows->first, true);

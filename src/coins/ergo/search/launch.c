@@ -6,7 +6,7 @@
 #include "coins/ergo/search/reference.h"
 
 /* The sweep goes round in this share of the time that a nonce is held, so that few miss it. */
-#define TURN_SHARE 0.8
+#define TURN_SHARE 0.75
 
 static adit_strategy strategy_of(const adit_choice *choice)
 {
@@ -74,6 +74,9 @@ static void plan_part(adit_search_launch *launch, const adit_batch *batch, const
         launch->entry = packed ? ADIT_ENTRY_FETCH_PACKED : ADIT_ENTRY_FETCH;
         plan_sweep(launch, &batch->choice, room->held_bytes);
     }
+    adit_autolykos_params *p = &launch->params;
+    p->last_resident = (uint32_t)(((uint64_t)p->resident << 32) / p->rows - 1);
+    p->last_reached = (uint32_t)(((uint64_t)p->reach << 32) / p->rows - 1);
 }
 
 static void plan_whole(adit_search_launch *launch, const adit_choice *choice, uint32_t group_size)

@@ -59,6 +59,7 @@ typedef struct adit_autolykos_params {
      */
     uint32_t resident, reach;
     uint32_t allowance;
+    uint32_t last_resident, last_reached; /* floor(n * 2^32 / rows) - 1, for n those two */
 
     /* For fetch.cl. Its sweep goes once round the far rows in 2^32 steps. */
     uint32_t far_origin; /* the place of row `resident` */

@@ -25,7 +25,7 @@
 enum {
     LEAST_SHARE = 32,    /* with fewer than one row in so many, sifting costs more than it saves */
     LEAST_FAR_SHARE = 8, /* of the absent rows, for host memory to be tried */
-    FAR_BYTES_A_HELD = 32, /* so many bytes of far rows for each byte of held nonces */
+    FAR_BYTES_A_HELD = 48, /* so many bytes of far rows for each byte of held nonces */
     MOST_SHRINKS = 4,
 };
 
@@ -100,10 +100,11 @@ static adit_extent whole_extent(adit_room *room, uint32_t height, uint32_t rows,
 }
 
 /* The sweep needs the more nonces in hand, the more far rows it has to go round. */
-static uint64_t bytes_to_hold(const adit_room *room, uint32_t rows, uint64_t room_bytes)
+static uint64_t bytes_to_hold(const adit_room *room, uint32_t rows, uint32_t row_size,
+                              uint64_t room_bytes)
 {
     const uint64_t one_each = (uint64_t)info_of(room)->units * 1024 * ADIT_HELD_BYTES;
-    const uint64_t far_bytes = UINT64_C(32) * rows - adit_min(room_bytes, UINT64_C(32) * rows);
+    const uint64_t far_bytes = 32 * (rows - adit_min(room_bytes / row_size, rows));
     const uint64_t each =
         adit_div_up(adit_min(far_bytes / FAR_BYTES_A_HELD, 32 * ADIT_MIB), one_each);
     return adit_min(one_each * adit_min(adit_max(each, 1), ADIT_MAX_HELD),
@@ -115,9 +116,9 @@ static adit_layout layout_for(const adit_room *room, adit_strategy strategy, uin
                               adit_table_room near, uint64_t far_bytes)
 {
     const bool fetches = adit_strategy_fetches(strategy);
-    if (fetches)
-        near.bytes -= adit_min(bytes_to_hold(room, rows, near.bytes), near.bytes / 64);
     const uint32_t size = adit_strategy_row_size(strategy);
+    if (fetches)
+        near.bytes -= adit_min(bytes_to_hold(room, rows, size, near.bytes), near.bytes / 64);
     const uint32_t resident = adit_extent_within(rows, size, near).places, absent = rows - resident;
     const uint32_t far = fetches ? (uint32_t)adit_min(absent, far_bytes / 32) : 0;
 
@@ -187,7 +188,7 @@ static bool allocate_near(adit_room *room, const adit_layout *layout, uint32_t h
                                    ? whole_extent(room, height, layout->rows, near.bytes)
                                    : adit_extent_within(layout->resident, layout->row_size, near);
     if (layout->reach > layout->resident) {
-        const uint64_t bytes = bytes_to_hold(room, layout->rows, near.bytes);
+        const uint64_t bytes = bytes_to_hold(room, layout->rows, layout->row_size, near.bytes);
         if (!(room->held = adit_buffer_create(room->dev, bytes, ADIT_ON_DEVICE, err)))
             return false;
         room->held_bytes = bytes;

@@ -89,7 +89,7 @@ static bool build(adit_takeover *t, const adit_table *table, adit_builder *build
     if (first_piece(t, true)) {
         const bool slow =
             bus->rows_per_second > 0 && bus->rows_per_second < builder->rows_per_second;
-        pace = slow ? ADIT_PACE_FULL : ADIT_PACE_HALF;
+        pace = slow ? ADIT_PACE_FULL : ADIT_PACE_THIN;
         seconds = fmax(slow ? fmin(seconds, bus->load / bus->rows_per_second) : 0,
                        SHORTEST_SLICE_SECONDS);
     }

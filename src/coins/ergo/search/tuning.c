@@ -104,7 +104,7 @@ static void offer_for_part(adit_tuning *tuning, const adit_layouts *layouts, boo
     for (adit_strategy strategy = 0; strategy < ADIT_STRATEGIES; strategy++)
         *strategies |= adit_layout_is_bare(&layouts->of[strategy]) ? 0 : ADIT_VALUE_SET(strategy);
     tuning->start.of[ADIT_KNOB_STRATEGY] = (uint8_t)first_strategy(layouts, *strategies);
-    offer_up_to(tuning, ADIT_KNOB_FETCHED, 120, UINT32_MAX);
+    offer_up_to(tuning, ADIT_KNOB_FETCHED, 175, UINT32_MAX);
     offer_up_to(tuning, ADIT_KNOB_THREADS, 1024, leave_room ? 768 : 1024);
     if (*strategies & SET(COMPUTE))
         offer_up_to(tuning, ADIT_KNOB_COMPUTED,

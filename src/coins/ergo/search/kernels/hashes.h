@@ -95,10 +95,15 @@ DEVICE void compute_seed(u32 seed[8], const adit_autolykos_params *p, u64 nonce,
     }
 }
 
-/* The index from the four bytes that start `byte` < 4 into `word` and run on into `next`. */
+/* The four bytes that start `byte` < 4 into `word` and run on into `next`, and their index. */
+DEVICE u32 bytes_between(u32 word, u32 next, u32 byte)
+{
+    return byte == 0 ? word : funnel_right(next, word, 32 - 8 * byte);
+}
+
 DEVICE u32 index_between(const adit_autolykos_params *p, u32 word, u32 next, u32 byte)
 {
-    const u32 x = byte == 0 ? word : funnel_right(next, word, 32 - 8 * byte);
+    const u32 x = bytes_between(word, next, byte);
     return finish_remainder(x, mul_high32(x, high32(p->reciprocal)), p->rows);
 }
 

@@ -25,13 +25,23 @@ DEVICE void draw_nonces(LOCAL survivors *ring, GLOBAL adit_claims *claims)
         ring->base = atomic_add_u32(&claims->begun, GROUP);
 }
 
+/* The fraction of x / rows in 32 bits, for x the bytes of the seed's k-th index. With the
+ * reciprocal rounded up it is floor(index * 2^32 / rows) or one more, and rows < 2^31 keeps those
+ * more than 2 apart: so it orders indexes exactly. It takes two products, on the pipe that BLAKE2b
+ * leaves idle, and no correction. */
+DEVICE u32 seed_fraction(const adit_autolykos_params *p, const u32 seed[8], u32 k)
+{
+    const u32 x = bytes_between(seed[k / 4], seed[(k / 4 + 1) % 8], k % 4);
+    return x * high32(p->reciprocal + 1) + mul_high32(x, low32(p->reciprocal + 1));
+}
+
 /* Bit k is set if the seed's k-th row is absent. */
 DEVICE u32 absent_rows(const adit_autolykos_params *p, const u32 seed[8])
 {
     u32 absent = 0;
     UNROLL
     for (u32 k = 0; k < 32; k++)
-        absent |= seed_index(p, seed, k) >= p->resident ? 1u << k : 0;
+        absent |= seed_fraction(p, seed, k) > p->last_resident ? 1u << k : 0;
     return absent;
 }
 
@@ -45,15 +55,15 @@ DEVICE u32 absent_index(LOCAL const survivors *ring, const adit_autolykos_params
 
 DEVICE bool is_affordable(const adit_autolykos_params *p, const u32 seed[8], u64 nonce, bool holes)
 {
-    u32 highest = 0, present = 0;
+    u32 highest = 0, absent = 0;
     UNROLL
     for (u32 k = 0; k < 32; k++) {
-        const u32 index = seed_index(p, seed, k);
-        highest = max(highest, index);
-        present += (index - p->resident) >> 31;
+        const u32 fraction = seed_fraction(p, seed, k);
+        highest = max(highest, fraction);
+        absent += high32((u64)fraction + ~p->last_resident);
     }
     const u32 allowed = (p->allowance + low32(nonce) % ADIT_ALLOWANCE_ONE) / ADIT_ALLOWANCE_ONE;
-    return highest < p->reach && (!holes || present + allowed >= 32);
+    return highest <= p->last_reached && (!holes || absent <= allowed);
 }
 
 /* One round: the whole group calls it, and gets the number of nonces that it has sifted. Without

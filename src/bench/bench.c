@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "bench/card_report.h"
+#include "bench/heat_guard.h"
 #include "bench/subject.h"
 #include "report/json.h"
 
@@ -14,9 +15,11 @@ static bool measure_subject(const adit_trial *trial, adit_error *err)
     return coins[1].algorithm ? adit_bench_dual(trial, err) : coins[0].steps.measure(trial, err);
 }
 
-static adit_trial new_trial(const adit_bench_settings *settings, const adit_device_info *info,
-                            json_t *devices)
+static adit_trial new_trial(const adit_bench_settings *settings, const adit_device_list *list,
+                            const adit_device_info *info, json_t *devices)
 {
+    if (settings->cards)
+        settings = &settings->cards[info - list->at];
     json_t *json = json_pack("{s:i, s:s, s:s}", "index", (int)info->index, "name", info->name,
                              "backend", adit_api_name(info));
     json_array_append_new(devices, json);
@@ -33,7 +36,9 @@ static bool measure_device(adit_trial *trial, const adit_device_info *info, adit
     trial->dev = adit_device_open(info, err);
     if (trial->dev && trial->settings->report)
         json_object_set_new(trial->json, "card", adit_card_facts(trial->dev));
-    const bool ok = trial->dev && measure_subject(trial, err);
+    adit_bench_guard *guard = trial->dev ? adit_bench_guard_start(trial->dev, err) : NULL;
+    const bool measured = guard && measure_subject(trial, err);
+    const bool ok = adit_bench_guard_stop(guard, err) && measured;
     adit_device_close(trial->dev);
     return ok;
 }
@@ -44,7 +49,7 @@ static bool measure_each(const adit_bench_settings *settings, const adit_device_
 {
     bool ok = true;
     for (const adit_device_info *info = devices->at; info < devices->at + devices->count; info++) {
-        adit_trial trial = new_trial(settings, info, report);
+        adit_trial trial = new_trial(settings, devices, info, report);
         adit_error failure;
         if (measure_device(&trial, info, &failure))
             continue;
@@ -65,18 +70,24 @@ static bool measure_together(const adit_bench_settings *settings, const adit_dev
                              json_t *report, adit_error *err)
 {
     adit_trial trials[ADIT_MAX_DEVICES] = {0};
+    adit_bench_guard *guards[ADIT_MAX_DEVICES] = {0};
     size_t opened = 0;
     for (; opened < devices->count; opened++) {
         const adit_device_info *info = &devices->at[opened];
-        trials[opened] = new_trial(settings, info, report);
-        if (!(trials[opened].dev = adit_device_open(info, err))) {
+        trials[opened] = new_trial(settings, devices, info, report);
+        adit_device *dev = trials[opened].dev = adit_device_open(info, err);
+        if (!dev || !(guards[opened] = adit_bench_guard_start(dev, err))) {
+            adit_device_close(dev);
             adit_error_set(err, err->code, "%s: %s", info->label, err->message);
             break;
         }
     }
-    const bool ok = opened == devices->count && adit_bench_hybrid(trials, opened, err);
-    while (opened-- > 0)
+    bool ok = opened == devices->count && adit_bench_hybrid(trials, opened, err);
+    while (opened-- > 0) {
+        if (!adit_bench_guard_stop(guards[opened], err))
+            ok = adit_fail(err, err->code, "%s: %s", devices->at[opened].label, err->message);
         adit_device_close(trials[opened].dev);
+    }
     return ok;
 }
 

@@ -38,6 +38,7 @@ typedef struct adit_bench_settings {
     const char *sparse_library; /* sparse: the path of cuSPARSELt */
     json_t *report; /* bench/card_report.h, which is to have all that can be learnt; or NULL */
     adit_search_options search;
+    const struct adit_bench_settings *cards; /* if not NULL, one for each device */
 } adit_bench_settings;
 
 /* Measures each device in turn and prints the report on standard output. A device that fails does

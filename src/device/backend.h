@@ -9,6 +9,7 @@
 
 struct adit_device {
     adit_device_info info;
+    _Atomic(const adit_error *) halt; /* see adit_device_halt() */
 };
 
 struct adit_backend {

@@ -55,6 +55,10 @@ adit_device *adit_device_open(const adit_device_info *info, adit_error *err);
 void adit_device_close(adit_device *dev);
 const adit_device_info *adit_device_describe(const adit_device *dev);
 
+/* For any thread. From now on, to queue a marker fails with `why`, which must last until the device
+ * is closed or this is called with NULL. */
+void adit_device_halt(adit_device *dev, const adit_error *why);
+
 /* How many bytes of buffers can still be had: the driver's figure, or else an estimate. */
 uint64_t adit_device_free_memory(adit_device *dev);
 

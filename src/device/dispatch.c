@@ -23,6 +23,11 @@ void adit_device_close(adit_device *dev)
         dev->info.backend->close(dev);
 }
 
+void adit_device_halt(adit_device *dev, const adit_error *why)
+{
+    dev->halt = why;
+}
+
 const adit_device_info *adit_device_describe(const adit_device *dev)
 {
     return &dev->info;
@@ -173,7 +178,10 @@ void adit_marker_release(adit_device *dev, adit_marker *marker)
 
 bool adit_queue_mark(adit_device *dev, adit_queue *queue, adit_marker *marker, adit_error *err)
 {
-    return dev->info.backend->mark(dev, queue, marker, err);
+    const adit_error *halt = dev->halt;
+    if (halt)
+        *err = *halt;
+    return !halt && dev->info.backend->mark(dev, queue, marker, err);
 }
 
 bool adit_marker_poll(adit_device *dev, adit_marker *marker, bool *passed, adit_error *err)

@@ -21,15 +21,21 @@ DRY_RUN = ("-o", "127.0.0.1:1", "-u", WALLET, "-a", "ergo", "-d", "cpu", "--dry-
 
 def test_each_card_mines_its_own_coin_in_its_own_way(adit, pocl):
     api = Api(adit.start("demo", "-a", "ergo+neptune", "-d", f"cpu,{pocl}", "--threads", 1,
-                         "--card-coins", "neptune,ergo", "--table-limit", "-,1",
+                         "--card-coins", "ergo,neptune", "--table-limit", "1,-",
                          "--intensity", "50,-", "--api", 0))
     api.wait_hashing(0)
     api.wait_hashing(1)
     summary = api.summary()
     seen = {device["backend"]: ([coin["hashes"] > 0 for coin in device["coins"]],
                                 device["duty_ratio"]) for device in summary["devices"]}
-    assert seen == {"cpu": ([False, True], 0.5), "opencl": ([True, False], 1)}
+    assert seen == {"cpu": ([True, False], 0.5), "opencl": ([False, True], 1)}
     assert summary["healthy"]
+
+
+def test_a_benchmark_takes_a_value_for_each_card(adit):
+    line = ("bench", "neptune", "-d", "cpu", "--kernel")
+    assert "--kernel takes one of" in adit.run(*line, "others=nonesuch", status=2).stderr
+    assert "has 2 entries for 1 device" in adit.run(*line, "-,-", status=2).stderr
 
 
 @pytest.mark.parametrize("flag, value, words", [
@@ -40,6 +46,7 @@ def test_each_card_mines_its_own_coin_in_its_own_way(adit, pocl):
     ("--temp-limit", "a:0=70,0a:00.0=80", "names one card in entries 1 and 2"),
     ("--temp-limit", ",".join(["70"] * 65), "limit of 64 entries"),
     ("--kernel", "others=nonesuch", "--kernel takes one of"),
+    ("--tune", "others=nonesuch=1,other=2", "CPU"),
     ("--core-offset", "-1e3", "from -10000 to 10000"),
     ("--power-limit", "80%%", "whole number"),
     ("--card-coins", "neptune", "which -a does not"),

@@ -232,3 +232,11 @@ def test_intensity_leaves_the_processor_mostly_free(adit):
     began, used = time.monotonic(), miner.cpu_seconds()
     wait_until(lambda: miner.cpu_seconds() > used + 0.2)
     assert 0.2 / (time.monotonic() - began) < 0.35
+
+
+def test_heat_ends_a_benchmark(card):
+    card.cue("core", 99)
+    result = card.adit.run("bench", "neptune", "-d", "8a:00.0", "--duration", 600, "--json",
+                           env=card.env, status=3)
+    assert re.search(f"{LABEL}: its core has reached 99 °C", result.stderr)
+    assert '"error"' in result.stdout and "hashes_per_second" not in result.stdout

@@ -1,10 +1,12 @@
 /* `adit bench`. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/bench.h"
 #include "bench/card_report.h"
 #include "cli/commands/commands.h"
+#include "cli/settings/cards.h"
 #include "cli/settings/choices.h"
 #include "os/files.h"
 
@@ -100,24 +102,39 @@ static const char *subject_at(const adit_arguments *arguments, size_t i)
     return i < coins ? adit_coins[i]->algorithm->name : i == coins && coins > 1 ? "dual" : NULL;
 }
 
+static bool measure_one(const adit_bench_settings *common, const char *subject,
+                        const adit_card *cards, const adit_device_list *devices, adit_log *log,
+                        adit_error *err)
+{
+    adit_bench_settings each[ADIT_MAX_DEVICES] = {0};
+    for (size_t i = 0; i < devices->count; i++) {
+        each[i] = *common;
+        each[i].balance = (unsigned)cards[i].of[ADIT_OPT_BALANCE].number;
+        if (!choose_subject(&each[i], subject, cards[i].of, err))
+            return false;
+        each[i].search.log = log;
+        each[i].search.retune |= common->report != NULL;
+    }
+    adit_bench_settings rig = each[0];
+    rig.cards = each;
+    return adit_bench(&rig, devices, err);
+}
+
 /* A subject that fails does not keep the others out of a report; `err` gets the first failure. */
 static bool measure_all(const adit_bench_settings *common, const adit_arguments *arguments,
                         const adit_device_list *devices, adit_log *log, adit_error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; subject_at(arguments, i); i++) {
-        adit_bench_settings settings = *common;
+    adit_card *cards = adit_cards_deal(arguments->values.of, devices, log, err);
+    bool ok = cards != NULL;
+    for (size_t i = 0; cards && subject_at(arguments, i); i++) {
         adit_error later;
-        if (!choose_subject(&settings, subject_at(arguments, i), arguments->values.of, err))
-            return false;
-        settings.search.log = log;
-        settings.search.retune |= settings.report != NULL;
-        if (adit_bench(&settings, devices, ok ? err : &later))
+        if (measure_one(common, subject_at(arguments, i), cards, devices, log, ok ? err : &later))
             continue;
         if (!ok)
             adit_log_line(log, ADIT_LOG_ERROR, "%s", later.message);
         ok = false;
     }
+    free(cards);
     return ok;
 }
 
@@ -146,7 +163,6 @@ bool adit_command_bench(const adit_arguments *arguments, adit_error *err)
         .duration = of[ADIT_OPT_DURATION].number,
         .window = of[ADIT_OPT_WINDOW].number,
         .hybrid = adit_value_is_on(&of[ADIT_OPT_HYBRID]),
-        .balance = (unsigned)of[ADIT_OPT_BALANCE].number,
         .size = (uint32_t)of[ADIT_OPT_SIZE].number,
         .sparse_library = of[ADIT_OPT_CUSPARSELT].text,
     };

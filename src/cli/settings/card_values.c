@@ -8,8 +8,7 @@
 
 const char *adit_card_separator(adit_option_id id)
 {
-    const adit_option *option = adit_option_at(id);
-    return option->has_commas || (option->value && strcmp(option->value, "KNOBS") == 0) ? "/" : ",";
+    return adit_option_at(id)->has_commas ? "/" : ",";
 }
 
 /* The length of the "ADDRESS=" or "others=" that `text` begins with, or 0. */

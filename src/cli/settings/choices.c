@@ -84,7 +84,8 @@ bool adit_choose_search(adit_search_options *search, const adit_coin *const *coi
     }
     if (!found)
         return adit_value_fail(err, kernel, ADIT_OPT_KERNEL, "takes one of %s", known.text);
-    return check_tune(coins, count, &of[ADIT_OPT_TUNE], err);
+    return adit_value_varies(&of[ADIT_OPT_TUNE], ADIT_OPT_TUNE) ||
+           check_tune(coins, count, &of[ADIT_OPT_TUNE], err);
 }
 
 bool adit_check_work_height(const adit_value *of, adit_error *err)

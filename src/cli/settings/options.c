@@ -118,6 +118,7 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_KERNEL] = {"kernel", .commands = ADIT_RUN | ADIT_BENCH, ADIT_TAKES(TEXT, "NAME"),
         .help = "use this kernel, and not the fastest one"},
     [ADIT_OPT_TUNE] = {"tune", .commands = ADIT_RUN | ADIT_BENCH, ADIT_TAKES(TEXT, "KNOBS"),
+        .has_commas = true,
         .help = "set these, as KNOB=VALUE with commas between, and tune only the others"},
     [ADIT_OPT_RETUNE] = {"retune", .commands = ADIT_RUN | ADIT_BENCH,
         .help = "forget what earlier runs have timed on these cards, and tune them again"},

@@ -28,10 +28,10 @@ typedef struct adit_bench_coin {
 typedef struct adit_bench_settings {
     const char *subject;      /* an algorithm's name, "dual" or "sparse" */
     adit_bench_coin coins[2]; /* the one named, both of dual's, or none */
-    bool json;
     uint64_t height;
-    double duration;            /* seconds for the main rate */
-    double window;              /* also report the rate over each span of this many seconds */
+    double duration; /* seconds for the main rate */
+    double window;   /* also report the rate over each span of this many seconds */
+    bool json;
     bool hybrid;                /* the CPU alone, the GPUs alone, and both together */
     unsigned balance;           /* dual */
     uint32_t size;              /* sparse: the matrices' side */

@@ -5,6 +5,7 @@
 #include "adit/adit.h"
 #include "cli/commands/commands.h"
 #include "os/process.h"
+#include "os/restart.h"
 
 static bool run(const adit_arguments *arguments, adit_error *err)
 {
@@ -63,6 +64,7 @@ int main(int argc, char **argv)
             adit_help_print(stderr, ADIT_COMMAND_MINE, true);
         return adit_exit_status(ADIT_E_INPUT);
     }
+    argv = adit_restart_arguments(argc, argv);
     adit_error err = {0};
     adit_arguments arguments = {0};
     const bool ok = adit_arguments_parse(&arguments, argc, argv, &err) && run(&arguments, &err) &&

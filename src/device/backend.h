@@ -19,9 +19,15 @@ struct adit_backend {
     bool sole_gpu;     /* its GPU is the machine's only one, so any other is a view of that */
     bool unproven;     /* it has never run on a real device; see adit_device_fall_back() */
 
+    /* For one maker's own API: that PCI vendor id, and a sentence on what its cards lose without.
+     */
+    uint32_t maker;
+    const char *worth;
+
     /* Describes up to `room` devices, all but `index` and `label`, and returns how many. If there
      * are none, `why` says so in a way that helps: no driver, a driver too old, no card. It is left
-     * alone on a system that cannot have any. */
+     * alone on a system that cannot have any. ADIT_E_DEVICE means that the machine has such cards.
+     */
     size_t (*discover)(adit_device_info *infos, size_t room, adit_error *why);
 
     /* Optional, for drivers that are costly to load. `prepare` is called at most once, before any

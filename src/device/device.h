@@ -39,6 +39,7 @@ typedef struct adit_device_info {
     bool is_host;        /* runs adit_code's `cpu` kernels, on threads of ours, and no image */
     bool has_priorities; /* its queues heed adit_priority */
     adit_pci pci;
+    uint32_t maker; /* its PCI vendor id; 0 if unknown */
     char name[96];
     char label[48];  /* "GPU 0 (01:00.0)", "CPU 1": how messages name it */
     char driver[96]; /* the driver's version; for the CPU, its vector instructions */

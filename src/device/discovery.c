@@ -92,6 +92,7 @@ static void discover(adit_rig *rig, bool preview)
         const size_t found = (preview && backend->preview ? backend->preview : backend->discover)(
             &list->at[list->count], room, &rig->absent[i]);
         list->count += found;
+        rig->passed_over[i] = rig->absent[i];
         if (found > 0)
             rig->absent[i] = (adit_error){.code = ADIT_E_NONE};
     }

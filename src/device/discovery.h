@@ -38,6 +38,7 @@ typedef struct adit_device_list {
 typedef struct adit_rig {
     adit_device_list devices;
     adit_error absent[ADIT_MAX_APIS]; /* as in adit_api_at(): why it found nothing, if it says */
+    adit_error passed_over[ADIT_MAX_APIS]; /* likewise, but also if it left out only some */
 } adit_rig;
 
 void adit_rig_discover(adit_rig *rig);
@@ -60,6 +61,15 @@ bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *
  * -d. Fails if no device is left. */
 bool adit_rig_spare_cpu(adit_device_list *chosen, const adit_rig *rig, bool by_default,
                         adit_error *err);
+
+/* Counts as missing each maker's API whose cards are in the machine, and offered by no API. */
+void adit_rig_note_broken_drivers(adit_device_list *chosen, const adit_rig *rig);
+
+/* Whether the card's maker has an API that does not offer it. If so, says why, and the cost. */
+bool adit_rig_is_second_best(const adit_rig *rig, const adit_device_info *info, adit_error *why);
+
+/* Adds a name, unless it is there. */
+void adit_missing_add(adit_missing_devices *missing, const char *name);
 
 /* Says why each API offers no GPU, and is false. */
 bool adit_rig_fail_no_gpu(const adit_rig *rig, adit_error *err);

@@ -59,7 +59,7 @@ static bool explain(adit_error *err)
     return adit_fail(err, err->code, "%s, as in -d 0,2 or -d 0a:00.0,cpu", err->message);
 }
 
-static void note_missing(adit_missing_devices *missing, const char *name)
+void adit_missing_add(adit_missing_devices *missing, const char *name)
 {
     for (size_t i = 0; i < missing->count; i++)
         if (strcmp(missing->names[i].text, name) == 0)
@@ -121,7 +121,7 @@ static bool take_item(choice *c, const char *item, adit_error *err)
     for (size_t i = 0; (api = adit_api_at(i)) != NULL; i++) {
         if (strcasecmp(item, api) == 0) {
             if (!take_kind(c, api, true) && !take_kind(c, api, false))
-                note_missing(&c->chosen->missing, api);
+                adit_missing_add(&c->chosen->missing, api);
             return true;
         }
     }
@@ -149,8 +149,8 @@ static bool take_item(choice *c, const char *item, adit_error *err)
         }
     }
     if (!found)
-        note_missing(&c->chosen->missing,
-                     (is_index ? index_text((unsigned)index) : adit_pci_text(pci)).text);
+        adit_missing_add(&c->chosen->missing,
+                         (is_index ? index_text((unsigned)index) : adit_pci_text(pci)).text);
     return true;
 }
 
@@ -222,6 +222,6 @@ bool adit_rig_spare_cpu(adit_device_list *chosen, const adit_rig *rig, bool by_d
     chosen->count--;
     if (by_default)
         return adit_rig_fail_no_gpu(rig, err);
-    note_missing(&chosen->missing, index_text(last->index).text);
+    adit_missing_add(&chosen->missing, index_text(last->index).text);
     return chosen->count > 0 || adit_rig_all_found(chosen, rig, err);
 }

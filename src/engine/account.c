@@ -126,17 +126,27 @@ static void on_fatal(void *context, const adit_error *err)
     post(account, NULL);
 }
 
+static adit_miner_report with_earlier(const adit_earnings *earnings, const adit_miner_report *miner)
+{
+    const adit_miner_report *earlier = &earnings->earlier;
+    return (adit_miner_report){.hashes = earlier->hashes + miner->hashes,
+                               .hardware_errors = earlier->hardware_errors + miner->hardware_errors,
+                               .began = earlier->began > 0 ? earlier->began : miner->began,
+                               .table_seconds = earlier->table_seconds + miner->table_seconds};
+}
+
 static adit_tally tally_of(const adit_account *account, size_t device,
                            const adit_miner_report *miner, double now)
 {
     const adit_earnings *earnings = &account->devices[device];
-    const double seconds = miner->hashes > 0 && now > miner->began ? now - miner->began : NAN;
-    adit_tally tally = {.rate = adit_rate_meter_read(&earnings->meter, now, miner->hashes),
-                        .mean_rate = (double)miner->hashes / seconds,
+    const adit_miner_report all = with_earlier(earnings, miner);
+    const double seconds = all.hashes > 0 && now > all.began ? now - all.began : NAN;
+    adit_tally tally = {.rate = adit_rate_meter_read(&account->meters[device], now, miner->hashes),
+                        .mean_rate = (double)all.hashes / seconds,
                         .pool_rate = earnings->accepted_hashes / seconds,
-                        .hashes = miner->hashes,
+                        .hashes = all.hashes,
                         .verified = earnings->verified,
-                        .hardware_errors = miner->hardware_errors};
+                        .hardware_errors = all.hardware_errors};
     memcpy(tally.shares, earnings->shares, sizeof tally.shares);
     return tally;
 }
@@ -212,7 +222,7 @@ void adit_account_sample(adit_account *account, double now)
     for (size_t i = 0; i < setup_of(account)->devices.count; i++) {
         const adit_miner_report miner = miner_of(account, i);
         if (miner.hashes > 0) /* the first launch may include a driver's compiling */
-            adit_rate_meter_note(&account->devices[i].meter, now, miner.hashes);
+            adit_rate_meter_note(&account->meters[i], now, miner.hashes);
     }
 }
 
@@ -225,6 +235,44 @@ size_t adit_account_blocks_waiting(const adit_account *account)
     for (size_t i = 0; i < count; i++)
         waiting += statuses[i].blocks_waiting;
     return waiting;
+}
+
+adit_earnings adit_account_earnings(const adit_account *account, size_t device)
+{
+    adit_earnings earnings = account->devices[device];
+    const adit_miner_report miner = miner_of(account, device);
+    earnings.earlier = with_earlier(&earnings, &miner);
+    earnings.shares[ADIT_UNANSWERED] = earnings.verified - earnings.shares[ADIT_ACCEPTED] -
+                                       earnings.shares[ADIT_STALE] - earnings.shares[ADIT_REJECTED];
+    return earnings;
+}
+
+static size_t statuses_of(const adit_account *account,
+                          adit_source_status statuses[ADIT_MAX_ENDPOINTS])
+{
+    size_t count = account->last_status_count;
+    if (account->source)
+        count = account->source->ops->status(account->source, statuses, ADIT_MAX_ENDPOINTS);
+    else
+        memcpy(statuses, account->last_statuses, sizeof account->last_statuses);
+    for (size_t i = 0; i < count; i++) {
+        statuses[i].jobs += account->earlier[i].jobs;
+        statuses[i].reconnects += account->earlier[i].reconnects;
+        for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
+            statuses[i].blocks[fate] += account->earlier[i].blocks[fate];
+    }
+    return count;
+}
+
+void adit_account_source_totals(const adit_account *account,
+                                adit_source_totals totals[ADIT_MAX_ENDPOINTS])
+{
+    adit_source_status statuses[ADIT_MAX_ENDPOINTS];
+    const size_t count = statuses_of(account, statuses);
+    for (size_t i = 0; i < count; i++) {
+        totals[i] = (adit_source_totals){statuses[i].jobs, statuses[i].reconnects, {0}};
+        memcpy(totals[i].blocks, statuses[i].blocks, sizeof totals[i].blocks);
+    }
 }
 
 void adit_account_close_source(adit_account *account)
@@ -244,7 +292,9 @@ void adit_account_set_source(adit_account *account, adit_source *source)
         adit_account_close_source(account);
         for (size_t i = 0; i < account->last_status_count; i++)
             for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
-                account->earlier_blocks[fate] += account->last_statuses[i].blocks[fate];
+                account->earlier_blocks[fate] +=
+                    account->last_statuses[i].blocks[fate] + account->earlier[i].blocks[fate];
+        memset(account->earlier, 0, sizeof account->earlier);
         account->failure.code = ADIT_E_NONE;
         account->arrears.cause = ADIT_HEALTHY;
         post(account, NULL);
@@ -259,13 +309,8 @@ void adit_account_describe(adit_account *account, adit_snapshot *snapshot, doubl
                                  .has_work = account->job && !account->exhausted,
                                  .height = account->height,
                                  .difficulty = account->difficulty > 0 ? account->difficulty : NAN,
-                                 .total = {.rate = NAN, .mean_rate = NAN, .pool_rate = NAN},
-                                 .source_count = account->last_status_count};
-    if (account->source)
-        coin->source_count =
-            account->source->ops->status(account->source, coin->sources, ADIT_MAX_ENDPOINTS);
-    else
-        memcpy(coin->sources, account->last_statuses, sizeof coin->sources);
+                                 .total = {.rate = NAN, .mean_rate = NAN, .pool_rate = NAN}};
+    coin->source_count = statuses_of(account, coin->sources);
     memcpy(coin->blocks, account->earlier_blocks, sizeof coin->blocks);
     for (size_t i = 0; i < coin->source_count; i++)
         for (size_t fate = 0; fate < ADIT_BLOCK_FATES; fate++)
@@ -280,7 +325,7 @@ void adit_account_describe(adit_account *account, adit_snapshot *snapshot, doubl
         adit_device_snapshot *device = &snapshot->devices[i];
         device->tally[account->coin] = tally_of(account, i, &miner, now);
         device->kernel[account->coin] = miner.kernel;
-        device->table_seconds += miner.table_seconds;
+        device->table_seconds += with_earlier(&account->devices[i], &miner).table_seconds;
         add_tally(&coin->total, &device->tally[account->coin]);
     }
 }

@@ -9,9 +9,13 @@
 
 typedef struct adit_earnings {
     uint64_t verified, shares[ADIT_VERDICTS];
-    double accepted_hashes; /* the sum of the accepted shares' difficulties */
-    adit_rate_meter meter;
+    double accepted_hashes;    /* the sum of the accepted shares' difficulties */
+    adit_miner_report earlier; /* of the processes before this one; without its `kernel` */
 } adit_earnings;
+
+typedef struct adit_source_totals {
+    uint64_t jobs, reconnects, blocks[ADIT_BLOCK_FATES];
+} adit_source_totals;
 
 typedef struct adit_account {
     adit_shared_state *shared;
@@ -28,6 +32,8 @@ typedef struct adit_account {
     double difficulty; /* 0 before the first job */
 
     adit_earnings devices[ADIT_MAX_DEVICES];
+    adit_rate_meter meters[ADIT_MAX_DEVICES];
+    adit_source_totals earlier[ADIT_MAX_ENDPOINTS]; /* of the processes before this one */
     uint64_t shares[ADIT_VERDICTS];
     adit_health arrears;  /* see adit_judge_coin() */
     uint64_t outstanding; /* solutions without a verdict yet */
@@ -48,6 +54,11 @@ void adit_account_sample(adit_account *account, double now);
 
 /* How many found blocks its nodes have yet to take or refuse. */
 size_t adit_account_blocks_waiting(const adit_account *account);
+
+/* All that a device and the sources have done so far, for the next process to start from. */
+adit_earnings adit_account_earnings(const adit_account *account, size_t device);
+void adit_account_source_totals(const adit_account *account,
+                                adit_source_totals totals[ADIT_MAX_ENDPOINTS]);
 
 /* Brings in the verdicts that are still owed. */
 void adit_account_close_source(adit_account *account);

@@ -9,6 +9,7 @@
 #include "engine/account.h"
 #include "engine/health.h"
 #include "engine/heat.h"
+#include "engine/legacy.h"
 #include "engine/watchdog.h"
 #include "engine/worker.h"
 #include "os/clock.h"
@@ -17,7 +18,8 @@
 #define TICK_SECONDS 0.1
 #define STATUS_SECONDS 5.0
 #define STOP_SECONDS 0.6
-#define BLOCK_SECONDS 10.0 /* on stopping, for a block that its node has yet to take */
+#define BLOCK_SECONDS 10.0          /* on stopping, for a block that its node has yet to take */
+#define RESTART_BLOCK_SECONDS 600.0 /* the same before a restart, while the other cards mine */
 #define STALE_READING_SECONDS 10.0
 #define NOTABLE_SECONDS 2.0 /* a briefer loss of health is left to the lines of its own cause */
 
@@ -44,7 +46,7 @@ struct adit_engine {
 
     double opened_at, ticked_at, stopped_at;
     double woke_at; /* when the process last came out of a standstill */
-    bool hurried;
+    bool hurried, wants_restart;
 };
 
 /* Returns false once there are none left. */
@@ -152,6 +154,14 @@ static void tell_of_health(adit_engine *engine, double elapsed)
         adit_log_line(engine->setup->log, ADIT_LOG_WARNING, "unhealthy: %s", health->words);
 }
 
+/* A block outweighs what one card earns meanwhile, and the other cards go on. */
+static bool is_time_to_restart(const adit_engine *engine)
+{
+    const adit_watchdog *dog = &engine->watchdog;
+    return dog->spoiled && dog->restart_in <= 0 &&
+           (adit_engine_blocks_waiting(engine) == 0 || -dog->restart_in >= RESTART_BLOCK_SECONDS);
+}
+
 static void on_tick(evutil_socket_t fd, short events, void *context)
 {
     (void)fd, (void)events;
@@ -172,7 +182,9 @@ static void on_tick(evutil_socket_t fd, short events, void *context)
         adit_watchdog_check(&engine->watchdog, elapsed, &engine->failure)) {
         tell_of_health(engine, elapsed);
         inform_supervisor(engine, now);
-        return;
+        engine->wants_restart = is_time_to_restart(engine);
+        if (!engine->wants_restart)
+            return;
     }
     event_base_loopbreak(engine->loop);
 }
@@ -240,6 +252,10 @@ adit_engine *adit_engine_open(struct event_base *loop, adit_log *log,
         engine->accounts[i].shared = shared;
         engine->accounts[i].coin = i;
     }
+    if (settings->legacy) {
+        engine->opened_at = settings->legacy->opened_at;
+        adit_legacy_take(settings->legacy, &engine->watchdog, engine->accounts);
+    }
     if (start(engine, err))
         return engine;
     adit_engine_close(engine);
@@ -275,6 +291,17 @@ void adit_engine_pause(adit_engine *engine, size_t device, bool paused, const ch
 const adit_error *adit_engine_failure(const adit_engine *engine)
 {
     return engine->failure.code == ADIT_E_NONE ? NULL : &engine->failure;
+}
+
+bool adit_engine_wants_restart(const adit_engine *engine)
+{
+    return engine->wants_restart;
+}
+
+void adit_engine_bequeath(const adit_engine *engine, adit_legacy *legacy)
+{
+    legacy->opened_at = engine->opened_at;
+    adit_legacy_leave(legacy, engine->setup->settings.legacy, &engine->watchdog, engine->accounts);
 }
 
 static void describe_device(adit_engine *engine, adit_device_snapshot *device, size_t i, double now)
@@ -369,7 +396,8 @@ bool adit_engine_stop(adit_engine *engine)
 {
     if (engine->stopped_at == 0) {
         engine->stopped_at = adit_now();
-        adit_notify(&engine->notifier, "STOPPING=1");
+        if (!engine->wants_restart)
+            adit_notify(&engine->notifier, "STOPPING=1");
         adit_shared_stop(engine->shared);
         if (engine->bell)
             event_free(engine->bell);

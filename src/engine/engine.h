@@ -37,6 +37,12 @@ void adit_engine_snapshot(adit_engine *engine, adit_snapshot *snapshot);
  * The caller reports it. */
 const adit_error *adit_engine_failure(const adit_engine *engine);
 
+/* The engine also breaks the loop when a card needs a new process, and no found block waits (or one
+ * has for ten minutes). The caller then stops it, and gives its legacy to the engine in that
+ * process. */
+bool adit_engine_wants_restart(const adit_engine *engine);
+void adit_engine_bequeath(const adit_engine *engine, adit_legacy *legacy);
+
 /* Stops the devices, submits their last solutions and closes the sources, all within 0.7 s, or
  * 10 s while a block waits for its node. It runs the loop while verdicts are owed, so do not call
  * it from inside the loop.

@@ -19,6 +19,8 @@ typedef struct adit_heat_limit {
     double pause, resume;
 } adit_heat_limit;
 
+typedef struct adit_legacy adit_legacy;
+
 typedef struct adit_engine_settings {
     size_t coin_count;
     const adit_algorithm *coins[ADIT_MAX_COINS]; /* with two, the second takes the spare places */
@@ -34,6 +36,9 @@ typedef struct adit_engine_settings {
     /* If not NULL, one for each device. The rig's then count only for the coins and the watchdog.
      */
     const struct adit_engine_settings *cards;
+
+    bool can_restart;          /* the caller restarts the process when the engine asks for that */
+    const adit_legacy *legacy; /* from before such a restart; it outlives the engine */
 } adit_engine_settings;
 
 #endif

@@ -338,6 +338,7 @@ void adit_shared_fail(adit_shared_state *shared, size_t device, const adit_error
 {
     lock(shared);
     shared->records[device].failure = *failure;
+    shared->records[device].failed_at = adit_now();
     unlock(shared);
 }
 

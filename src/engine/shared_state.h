@@ -55,7 +55,8 @@ typedef struct adit_heat_verdict {
 typedef struct adit_device_record {
     adit_device_report report;
     adit_error failure; /* ADIT_E_NONE, or why its thread has given up */
-    bool released;      /* its thread has let go of it since it was last enabled */
+    double failed_at;
+    bool released; /* its thread has let go of it since it was last enabled */
     adit_readings readings;
     adit_heat_verdict heat;
     bool paused_by_owner;

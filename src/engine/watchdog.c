@@ -1,12 +1,14 @@
 #include "engine/watchdog.h"
 
 #include <math.h>
+#include <string.h>
 
 #define STARTUP_SECONDS 600.0 /* a driver may compile for minutes, whatever the time-out */
 
 /* In units of the time-out, which is a minute by default. */
 #define STALL_TIME 0.25
 #define RELEASE_TIME 0.5
+#define RESTART_TIME 3.0 /* for a start in a new process, whose kernels are compiled already */
 #define FIRST_WAIT (1.0 / 60)
 #define DROPPED_WAIT 10.0
 #define PROBATION_TIME 10.0 /* of good service, after which earlier failures are forgotten */
@@ -73,8 +75,9 @@ static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_er
     if (watch->dropped)
         adit_log_line(setup->log, ADIT_LOG_WARNING, "%s: dropped; the other devices go on", label);
     else
-        adit_log_line(setup->log, ADIT_LOG_WARNING, "%s: restarting in %.3g s (try %u of %d)",
-                      label, wait_seconds(dog, watch), watch->strikes, ADIT_MAX_RESTARTS);
+        adit_log_line(setup->log, ADIT_LOG_WARNING, "%s: restarting%s in %.3g s (try %u of %d)",
+                      label, watch->spoiled ? " the process" : "", wait_seconds(dog, watch),
+                      watch->strikes, ADIT_MAX_RESTARTS);
     return true;
 }
 
@@ -85,7 +88,19 @@ static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause,
     enter(watch, ADIT_WATCH_RELEASING);
     adit_text_clean(watch->fault, sizeof watch->fault, cause->message);
     watch->misset = cause->code == ADIT_E_INPUT;
-    watch->dropped |= ++watch->strikes > ADIT_MAX_RESTARTS || watch->tests_passed == 0;
+    const adit_setup *setup = adit_shared_setup(dog->shared);
+    watch->spoiled = setup->settings.can_restart && cause->code == ADIT_E_DEVICE &&
+                     !watch->dropped && (watch->proven || dog->spoiled);
+    if (watch->spoiled && dog->spoiled) { /* one card's fault can take the whole driver with it */
+        adit_log_line(setup->log, ADIT_LOG_ERROR, "%s: %s", setup->devices.at[device].label,
+                      cause->message);
+        return true;
+    }
+    watch->dropped |= ++watch->strikes > ADIT_MAX_RESTARTS || !watch->proven;
+    if (watch->spoiled) {
+        dog->spoiled = true;
+        dog->restart_in = watch->dropped ? 0 : wait_seconds(dog, watch);
+    }
     return pass_sentence(dog, device, cause, err);
 }
 
@@ -95,10 +110,11 @@ static void note_progress(adit_watchdog *dog, size_t device, const adit_device_r
     const adit_setup *setup = adit_shared_setup(dog->shared);
     adit_device_watch *watch = &dog->watches[device];
     if (report->tests_passed != watch->tests_passed && watch->phase == ADIT_WATCH_STARTING) {
-        if (watch->restarts > 0)
+        if (watch->strikes > 0)
             adit_log_line(setup->log, ADIT_LOG_GOOD, "%s: recovered",
                           setup->devices.at[device].label);
         watch->dropped = false;
+        watch->proven = true;
         enter(watch, ADIT_WATCH_SERVING);
     }
     watch->tests_passed = report->tests_passed;
@@ -123,7 +139,9 @@ static bool check_in_service(adit_watchdog *dog, size_t device, const adit_devic
     if (cause.code != ADIT_E_NONE)
         return take_out(dog, device, &cause, err);
 
-    if (watch->phase == ADIT_WATCH_STARTING && watch->in_phase > fmax(STARTUP_SECONDS, timeout))
+    const bool resumed = watch->proven && watch->tests_passed == 0;
+    const double start = resumed ? RESTART_TIME * timeout : fmax(STARTUP_SECONDS, timeout);
+    if (watch->phase == ADIT_WATCH_STARTING && watch->in_phase > start)
         adit_error_set(&cause, ADIT_E_DEVICE, "hung: not started after %.0f s; check the driver",
                        watch->in_phase);
     else if (longest_quiet(watch) > timeout)
@@ -140,7 +158,7 @@ static bool check_releasing(adit_watchdog *dog, size_t device, const adit_device
         watch->phase = ADIT_WATCH_WAITING;
         return true;
     }
-    if (watch->dropped || watch->in_phase <= RELEASE_TIME * timeout_of(dog))
+    if (watch->dropped || dog->spoiled || watch->in_phase <= RELEASE_TIME * timeout_of(dog))
         return true;
     watch->dropped = true;
     adit_error cause;
@@ -152,17 +170,52 @@ static bool check_releasing(adit_watchdog *dog, size_t device, const adit_device
 static void check_waiting(adit_watchdog *dog, size_t device)
 {
     adit_device_watch *watch = &dog->watches[device];
-    if (watch->in_phase < wait_seconds(dog, watch))
+    if (watch->spoiled || watch->in_phase < wait_seconds(dog, watch))
         return;
     watch->restarts++;
     enter(watch, ADIT_WATCH_STARTING);
     adit_shared_enable(dog->shared, device, true);
 }
 
+/* The device in service whose thread gave up first, and so is to blame for any others; or 0. */
+static size_t first_to_fail(const adit_watchdog *dog)
+{
+    size_t first = 0;
+    double when = INFINITY;
+    for (size_t i = 0; i < device_count(dog); i++) {
+        adit_device_record record;
+        adit_shared_inspect(dog->shared, &record, i);
+        if (dog->watches[i].phase <= ADIT_WATCH_SERVING && record.failure.code != ADIT_E_NONE &&
+            record.failed_at < when) {
+            first = i;
+            when = record.failed_at;
+        }
+    }
+    return first;
+}
+
+void adit_watchdog_resume(adit_watchdog *dog, size_t device, const adit_device_watch *last)
+{
+    adit_device_watch *watch = &dog->watches[device];
+    *watch = (adit_device_watch){.strikes = last->strikes,
+                                 .dropped = last->dropped,
+                                 .misset = last->misset,
+                                 .proven = last->proven,
+                                 .restarts = last->restarts + (last->spoiled && !last->dropped)};
+    memcpy(watch->fault, last->fault, sizeof watch->fault);
+    if (watch->dropped) {
+        watch->phase = ADIT_WATCH_WAITING;
+        adit_shared_release_device(dog->shared, device);
+    }
+}
+
 bool adit_watchdog_check(adit_watchdog *dog, double elapsed, adit_error *err)
 {
+    const size_t first = first_to_fail(dog);
+    dog->restart_in -= elapsed;
     bool ok = true;
-    for (size_t i = 0; ok && i < device_count(dog); i++) {
+    for (size_t turn = 0; ok && turn < device_count(dog); turn++) {
+        const size_t i = (first + turn) % device_count(dog);
         adit_device_watch *watch = &dog->watches[i];
         adit_device_record record;
         adit_shared_inspect(dog->shared, &record, i);
@@ -185,7 +238,8 @@ adit_device_state adit_watchdog_state(const adit_watchdog *dog, size_t device,
     const adit_device_watch *watch = &dog->watches[device];
     if (watch->dropped)
         return ADIT_FAILED;
-    return watch->phase != ADIT_WATCH_SERVING && watch->strikes > 0 ? ADIT_RECOVERING : reported;
+    const bool ailing = watch->strikes > 0 || watch->spoiled;
+    return watch->phase != ADIT_WATCH_SERVING && ailing ? ADIT_RECOVERING : reported;
 }
 
 bool adit_watchdog_started(const adit_watchdog *dog)
@@ -198,7 +252,7 @@ bool adit_watchdog_started(const adit_watchdog *dog)
 
 bool adit_watchdog_moving(const adit_watchdog *dog, double seconds)
 {
-    for (size_t i = 0; i < device_count(dog); i++) {
+    for (size_t i = 0; !dog->spoiled && i < device_count(dog); i++) {
         const adit_device_watch *watch = &dog->watches[i];
         /* A device that never worked in this process would not work in the next. */
         const bool stuck = watch->phase == ADIT_WATCH_RELEASING && watch->tests_passed > 0;

@@ -1,5 +1,6 @@
 /* Takes a device that has failed or makes no progress out of service, and brings it back after a
- * wait that doubles each time. It belongs to the loop's thread. */
+ * wait that doubles each time. A driver that has failed stays so for the life of the process, so
+ * then the watchdog asks for a new one, where there can be. It belongs to the loop's thread. */
 #ifndef ADIT_ENGINE_WATCHDOG_H
 #define ADIT_ENGINE_WATCHDOG_H
 
@@ -24,6 +25,8 @@ typedef struct adit_device_watch {
     unsigned strikes;
     bool dropped; /* no longer counted on, though still tried now and then */
     bool misset;  /* its last failure was a setting that it cannot follow */
+    bool proven;  /* it has passed its self-test, in this process or an earlier one */
+    bool spoiled; /* only a new process can bring it back */
     uint64_t restarts;
     char fault[200]; /* its last */
 } adit_device_watch;
@@ -32,7 +35,12 @@ typedef struct adit_device_watch {
 typedef struct adit_watchdog {
     adit_shared_state *shared;
     adit_device_watch watches[ADIT_MAX_DEVICES];
+    bool spoiled;      /* some device is */
+    double restart_in; /* seconds, from then on; below 0 once it is overdue */
 } adit_watchdog;
+
+/* Carries a device's record over from the last process, before its thread starts. */
+void adit_watchdog_resume(adit_watchdog *dog, size_t device, const adit_device_watch *last);
 
 /* Looks at every device, `elapsed` seconds after the last look. Fails if mining has to end. */
 bool adit_watchdog_check(adit_watchdog *dog, double elapsed, adit_error *err);
@@ -45,7 +53,7 @@ adit_device_state adit_watchdog_state(const adit_watchdog *dog, size_t device,
 bool adit_watchdog_started(const adit_watchdog *dog);
 
 /* No device has kept its work waiting for `seconds`, or is stuck in a way that only a new process
- * can cure. */
+ * can cure; or else a new process is about to. */
 bool adit_watchdog_moving(const adit_watchdog *dog, double seconds);
 
 /* For how many seconds the device has kept its work waiting, if that is too long; otherwise 0. */

@@ -7,6 +7,7 @@ static const adit_json_span absent = {NULL, 0};
 
 typedef struct cursor {
     const char *at, *end;
+    size_t parts; /* passed so far */
 } cursor;
 
 static bool is_space(char c)
@@ -19,13 +20,30 @@ static bool is_mark(char c)
     return c == '{' || c == '}' || c == '[' || c == ']' || c == ',' || c == ':';
 }
 
-/* The end of the string that opens at `start`, or NULL if it never closes. */
-static const char *string_end(const char *start, const char *end)
+/* Whether any of the word's eight bytes is `byte`. */
+static bool has_byte(uint64_t word, unsigned char byte)
 {
-    for (const char *at = start + 1; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+    const uint64_t ones = UINT64_MAX / 255, other = word ^ ones * byte;
+    return ((other - ones) & ~other & ones << 7) != 0;
+}
+
+static uint64_t word_at(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+/* The end of the string that opens at `c`, or NULL if it never closes. */
+static const char *string_end(cursor *c)
+{
+    for (const char *at = c->at + 1; (at = memchr(at, '"', (size_t)(c->end - at))); at++) {
         const char *escapes = at;
         while (escapes[-1] == '\\') /* stops at the opening quote at the latest */
             escapes--;
+        c->parts += 1 + (size_t)(at - escapes);
+        if (c->parts > ADIT_JSON_MAX_PARTS)
+            return NULL;
         if ((at - escapes) % 2 == 0)
             return at + 1;
     }
@@ -41,7 +59,7 @@ static adit_json_span next_token(cursor *c)
         return absent;
     const char *start = c->at, *stop = start + 1;
     if (*start == '"')
-        stop = string_end(start, c->end);
+        stop = string_end(c);
     else if (!is_mark(*start))
         while (stop < c->end && !is_space(*stop) && !is_mark(*stop) && *stop != '"')
             stop++;
@@ -63,6 +81,11 @@ static void skip_filling(cursor *c)
     static const bool stops[256] = {
         ['"'] = true, ['['] = true, [']'] = true, ['{'] = true, ['}'] = true};
     const char *at = c->at;
+    for (; c->end - at >= 8; at += 8) {
+        const uint64_t word = word_at(at), folded = word | UINT64_MAX / 255 * ('{' - '[');
+        if (has_byte(word, '"') || has_byte(folded, '{') || has_byte(folded, '}'))
+            break;
+    }
     while (at < c->end && !stops[(unsigned char)*at])
         at++;
     c->at = at;
@@ -78,7 +101,7 @@ static adit_json_span next_value(cursor *c, size_t *depth)
         if (*depth > 0)
             skip_filling(c);
         const adit_json_span token = next_token(c);
-        if (!token.text)
+        if (!token.text || ++c->parts > ADIT_JSON_MAX_PARTS)
             return absent;
         start = start ? start : token.text;
         const char first = *token.text;
@@ -104,7 +127,7 @@ static adit_json_span take_value(cursor *c)
 
 static cursor cursor_of(adit_json_span span)
 {
-    return (cursor){span.text, span.text ? span.text + span.length : NULL};
+    return (cursor){span.text, span.text ? span.text + span.length : NULL, 0};
 }
 
 static adit_json_span rest_of(cursor c)
@@ -127,7 +150,7 @@ bool adit_json_scan(adit_json_span *value, const char *text, size_t length, adit
     *value = absent;
     if (!text || length == 0)
         return adit_fail(err, ADIT_E_PROTOCOL, "it is empty, where JSON was expected");
-    cursor c = {text, text + length};
+    cursor c = {text, text + length, 0};
     if (length >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
         c.at += 3;
     size_t depth = 0;
@@ -135,6 +158,9 @@ bool adit_json_scan(adit_json_span *value, const char *text, size_t length, adit
     if (depth > ADIT_JSON_MAX_DEPTH)
         return adit_fail(err, ADIT_E_PROTOCOL, "its JSON is nested more than %d deep",
                          ADIT_JSON_MAX_DEPTH);
+    if (c.parts > ADIT_JSON_MAX_PARTS)
+        return adit_fail(err, ADIT_E_PROTOCOL, "its JSON has more than %d quotes and brackets",
+                         ADIT_JSON_MAX_PARTS);
     if (!found.text || next_token(&c).text || c.at != c.end)
         return adit_fail(err, ADIT_E_PROTOCOL, "it is not JSON, or is cut short (line %zu)",
                          line_of(text, c.at));
@@ -221,7 +247,7 @@ static bool is_huge_integer(adit_json_span token)
 /* Copies a value with its huge integers in quotes, and returns the copy's length. */
 static size_t quote_huge_integers(char *copy, adit_json_span value)
 {
-    cursor c = {value.text, value.text + value.length};
+    cursor c = cursor_of(value);
     const char *copied = c.at;
     char *out = copy;
     for (adit_json_span token; (token = next_token(&c)).text; copied = c.at) {

@@ -12,6 +12,7 @@
 
 enum {
     ADIT_JSON_MAX_DEPTH = 64,
+    ADIT_JSON_MAX_PARTS = 1 << 20, /* quotes and brackets, which cost far more time than the rest */
     ADIT_JSON_MAX_LOAD = 256 << 10 /* bytes; jansson's tree can be 100 times its text */
 };
 
@@ -23,7 +24,7 @@ typedef struct adit_json_span {
 } adit_json_span;
 
 /* Finds the one value that `text` holds, past a byte order mark and white space. Fails with
- * ADIT_E_PROTOCOL unless its strings and brackets close, within ADIT_JSON_MAX_DEPTH. */
+ * ADIT_E_PROTOCOL unless its strings and brackets close, within the first two limits. */
 bool adit_json_scan(adit_json_span *value, const char *text, size_t length, adit_error *err);
 
 /* An object's first member whose name is spelled exactly so. */

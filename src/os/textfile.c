@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/restart.h"
+
 static const char byte_order_mark[] = "\ufeff";
 
 /* NULL unless it is UTF-16. Without a mark, that shows by the zero half of its first character,
@@ -88,7 +90,7 @@ static char *read_stream(FILE *stream, const char *name, size_t limit, adit_erro
     return text;
 }
 
-char *adit_textfile_read(const char *path, size_t limit, adit_error *err)
+static char *read_file(const char *path, size_t limit, adit_error *err)
 {
     if (strcmp(path, "-") == 0)
         return read_stream(stdin, adit_textfile_name(path), limit, err);
@@ -99,5 +101,16 @@ char *adit_textfile_read(const char *path, size_t limit, adit_error *err)
     }
     char *text = read_stream(stream, path, limit, err);
     fclose(stream);
+    return text;
+}
+
+char *adit_textfile_read(const char *path, size_t limit, adit_error *err)
+{
+    const char *kept = adit_restart_kept_input(path);
+    if (kept)
+        return adit_textfile_decode((const uint8_t *)kept, strlen(kept), path, err);
+    char *text = read_file(path, limit, err);
+    if (text)
+        adit_restart_keep_input(path, text);
     return text;
 }

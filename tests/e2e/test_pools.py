@@ -58,6 +58,16 @@ def test_takes_a_url_as_other_miners_write_it(adit, pool, ending):
     assert pool.wait_login().login == LOGIN
 
 
+@pytest.mark.parametrize("login, sent", [
+    ("name@example.org", "name@example.org.rig1"),
+    ("first.last@mail.example.org", "first.last@mail.example.org.rig1"),
+    ("name@example.org.rig0", "name@example.org.rig0"),
+    ("account.rig0/name@example.org", "account.rig0/name@example.org")])
+def test_an_e_mail_address_gets_its_worker(adit, pool, login, sent):
+    mine(adit, pool.url, "-w", "rig1", login=login)
+    assert pool.wait_login().login == sent
+
+
 def test_leaves_out_the_extranonce_subscription_when_told_to(adit, pool):
     mine(adit, pool.url, "--no-extranonce-subscribe")
     pool.wait_accepted()

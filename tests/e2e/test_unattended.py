@@ -72,30 +72,6 @@ def test_launches_stay_short_where_the_driver_keeps_no_true_times(card, cue, val
     assert miner.stop() == 0
 
 
-def test_a_failed_card_recovers_and_a_hung_one_ends_the_process(card, supervisor):
-    card.start()[0].stop()  # PoCL compiles within first launches, and this time-out is short
-    miner, api = card.start("--watchdog-timeout", 3, env=supervisor.env)
-    supervisor.wait_for("READY=1")
-
-    card.cue("fail", 1)
-    miner.wait_for(f"error: {LABEL}: ")
-    card.cue("fail", 0)
-    miner.wait_for(f"{LABEL}: recovered")
-    api.wait_hashing()
-    assert api.device()["restarts"] >= 1
-    wait_until(lambda: api.request("/healthz").status == 200)
-    supervisor.drain()
-    supervisor.wait_for("WATCHDOG=1")
-
-    card.cue("hang", 1)
-    miner.wait_for(f"error: {LABEL}: hung: no progress for 3 s")
-    supervisor.drain()
-    miner.wait_for(f"{LABEL}: stuck inside its driver.*no device is left")
-    assert miner.wait() == 3
-    last_words = supervisor.drain()
-    assert "WATCHDOG=1" not in last_words and "STOPPING=1" in last_words
-
-
 def test_the_watchdog_can_exit_at_the_first_failure(card):
     miner, _ = card.start("--watchdog", "exit")
     card.cue("fail", 1)
@@ -145,6 +121,7 @@ def test_a_card_rests_below_its_own_limits_by_default(card):
     card.cue("core", 511)
     miner.wait_for("core temperature cannot be read, so its limit has no effect")
     assert "paused" not in miner.output
+    wait_until(lambda: api.summary()["health_code"] == "sensor_lost", "a blind card to be unhealthy")
     card.cue("core", 91)
     miner.wait_for("core at 91 °C; paused until it is down to 81 °C; check its fan")
     api.wait_state("paused")

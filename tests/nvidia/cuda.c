@@ -80,13 +80,17 @@ int cuCtxGetCurrent(void **context)
 
 static int in_context(void)
 {
+    static bool faulted; /* it outlasts the context, as the real driver's illegal address does */
+    faulted |= has_fault("illegal-address");
+    if (faulted)
+        return CU_ILLEGAL_ADDRESS;
     return current == &primary ? 0 : CU_INVALID_CONTEXT;
 }
 
 int cuMemAlloc_v2(uint64_t *address, size_t size)
 {
     if (size == 0 || in_context() != 0)
-        return CU_INVALID_VALUE;
+        return size == 0 ? CU_INVALID_VALUE : in_context();
     for (size_t i = 0; i < MAX_ALLOCATIONS && !has_fault("full"); i++)
         if (allocations[i].address == 0) {
             *address = allocations[i].address = (uintptr_t)malloc(size);
@@ -181,7 +185,7 @@ int cuEventRecord(void *event, void *stream)
 
 int cuEventQuery(void *event)
 {
-    return event ? 0 : CU_INVALID_VALUE;
+    return !event ? CU_INVALID_VALUE : in_context() == CU_ILLEGAL_ADDRESS ? CU_ILLEGAL_ADDRESS : 0;
 }
 
 int cuEventElapsedTime(float *milliseconds, void *from, void *to)

@@ -8,6 +8,7 @@
 enum {
     CU_INVALID_VALUE = 1,
     CU_INVALID_CONTEXT = 201,
+    CU_ILLEGAL_ADDRESS = 700,
     CU_NOT_SUPPORTED = 801,
 };
 

@@ -1,7 +1,9 @@
 /* A layer for the OpenCL loader ($OPENCL_LAYERS). It puts every device at the PCI address 8a:00.0,
- * and on cue makes work hang or fail, or withholds or skews the device's clock. On
- * the cue "built-in" it is a GPU with no address instead, as Apple's is; on "gpu", one with
- * an address and memory of its own. */
+ * and on cue makes work hang, fail or abort the process, or withholds or skews the device's clock.
+ * On the cue "built-in" it is a GPU with no address instead, as Apple's is; on "gpu", one with an
+ * address and memory of its own. */
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -67,7 +69,12 @@ static int32_t device_info(void *device, uint32_t name, size_t room, void *value
 
 static int32_t event_info(void *event, uint32_t name, size_t room, void *value, size_t *size)
 {
-    const int32_t status = cue("fail", 0) ? OUT_OF_RESOURCES : cue("hang", 0) ? RUNNING : 0;
+    static atomic_bool failed; /* as with a real driver, for the life of the process */
+    if (cue("fail", 0))
+        failed = true;
+    if (cue("abort", 0))
+        abort();
+    const int32_t status = failed ? OUT_OF_RESOURCES : cue("hang", 0) ? RUNNING : 0;
     if (name == EVENT_STATUS && status != 0)
         return answer(&status, sizeof status, room, value, size);
     return below[GET_EVENT_INFO](event, name, room, value, size);

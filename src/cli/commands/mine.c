@@ -1,5 +1,6 @@
 /* `adit mine` and `adit demo`: sets up the engine and its sources, and runs the event loop. */
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/keyboard.h"
 #include "cli/commands/outfit.h"
+#include "cli/commands/succession.h"
 #include "cli/commands/supply.h"
 #include "cli/settings/choices.h"
 #include "cli/settings/plan.h"
@@ -33,7 +35,7 @@ typedef struct session {
     adit_log *log;
     adit_device_list devices;
     struct event_base *loop;
-    struct event *events[6]; /* three signals and three timers */
+    struct event *events[7]; /* signals and timers */
     size_t event_count;
     adit_engine *engine;
     adit_outfit outfit;
@@ -41,7 +43,8 @@ typedef struct session {
     adit_keyboard *keyboard;
     adit_api_server *api;
     adit_snapshot snapshot;
-    bool stopping;
+    adit_succession succession;
+    bool stopping, restarting;
     bool reload_due;
     bool hung_up;        /* there has been a SIGHUP on a terminal */
     int hangup;          /* the signal of a closing terminal, or 0 */
@@ -61,6 +64,7 @@ static void on_stop(evutil_socket_t number, short what, void *context)
     session *s = context;
     if ((what & EV_SIGNAL) && insists(s, number) && s->engine)
         adit_engine_hurry(s->engine);
+    s->restarting = false;
     if (s->stopping)
         return;
     s->stopping = true;
@@ -99,6 +103,14 @@ static void on_table(evutil_socket_t unused, short what, void *context)
     adit_console_table(s->log, &s->snapshot);
 }
 
+static void on_bequest(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    if (!s->stopping)
+        adit_succession_update(&s->succession, s->engine, s->api ? adit_api_url(s->api) : NULL);
+}
+
 static void take_snapshot(void *context, adit_snapshot *snapshot)
 {
     const session *s = context;
@@ -114,7 +126,8 @@ static void pause_for_api(void *context, size_t device, bool paused)
 static adit_api_options api_options(session *s)
 {
     const bool control = adit_value_is_on(&s->plan->of[ADIT_OPT_API_CONTROL]);
-    return (adit_api_options){.address = s->plan->of[ADIT_OPT_API].text,
+    const char *asked = s->plan->of[ADIT_OPT_API].text, *had = s->succession.inherited.api;
+    return (adit_api_options){.address = asked && *had ? had : asked,
                               .token = s->plan->of[ADIT_OPT_API_TOKEN].text,
                               .snapshot = take_snapshot,
                               .pause = control ? pause_for_api : NULL,
@@ -143,6 +156,13 @@ static bool watch_hangup(session *s, adit_error *err)
     return !s->hangup || watch(s, s->hangup, 0, on_stop, err);
 }
 
+static double time_left(const session *s)
+{
+    const double spent =
+        s->succession.restarted ? adit_now() - s->succession.inherited.legacy.opened_at : 0;
+    return fmax(s->plan->of[ADIT_OPT_DURATION].number - spent, 0.001);
+}
+
 static bool open_loop(session *s, adit_error *err)
 {
     const adit_value *of = s->plan->of;
@@ -156,7 +176,8 @@ static bool open_loop(session *s, adit_error *err)
                          "cannot start the event loop; is `ulimit -n` too low?");
     return watch(s, SIGINT, 0, on_stop, err) && watch(s, SIGTERM, 0, on_stop, err) &&
            watch_hangup(s, err) && watch(s, 0, table_seconds, on_table, err) &&
-           (!of[ADIT_OPT_DURATION].text || watch(s, 0, of[ADIT_OPT_DURATION].number, on_stop, err));
+           watch(s, 0, 1, on_bequest, err) &&
+           (!of[ADIT_OPT_DURATION].text || watch(s, 0, time_left(s), on_stop, err));
 }
 
 static bool start(session *s, adit_error *err)
@@ -171,13 +192,18 @@ static bool start(session *s, adit_error *err)
     adit_outfit_apply(&s->outfit, &s->devices, s->log);
     adit_engine_settings settings = s->plan->engine;
     settings.cards = s->outfit.engine;
+    settings.can_restart = s->succession.possible;
+    settings.legacy = s->succession.restarted ? &s->succession.inherited.legacy : NULL;
     s->engine = adit_engine_open(s->loop, s->log, &s->devices, &settings, err);
     if (!s->engine)
         return false;
     s->keyboard = adit_keyboard_open(s->loop, s->engine, s->log);
     s->supply.engine = s->engine;
     s->supply.log = s->log;
-    return adit_supply_start(&s->supply, err);
+    if (!adit_supply_start(&s->supply, err))
+        return false;
+    on_bequest(-1, 0, s);
+    return true;
 }
 
 static bool run(session *s, adit_error *err)
@@ -187,6 +213,7 @@ static bool run(session *s, adit_error *err)
     const adit_error *failure = adit_engine_failure(s->engine);
     if (failure)
         *err = *failure;
+    s->restarting = !s->stopping && adit_engine_wants_restart(s->engine);
     return !failure;
 }
 
@@ -200,7 +227,11 @@ static bool stop(session *s, bool with_totals)
     const bool clean = adit_outfit_restore(&s->outfit) && stopped;
     if (s->engine) {
         adit_engine_snapshot(s->engine, &s->snapshot);
-        if (with_totals)
+        if (s->restarting)
+            event_base_loop(s->loop, EVLOOP_NONBLOCK); /* a signal may have come meanwhile */
+        if (s->restarting)
+            adit_succession_settle(&s->succession, s->engine);
+        else if (with_totals)
             adit_console_totals(s->log, &s->snapshot);
     }
     if (!clean)
@@ -243,6 +274,7 @@ static bool prepare(session *s, adit_error *err)
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)
         keep_best(&s->devices);
+    adit_legacy_note_missing(&s->succession.inherited.legacy, &s->devices);
     return adit_outfit_plan(&s->outfit, plan, &s->devices, s->log, err);
 }
 
@@ -252,9 +284,12 @@ static bool mine(session *s, adit_error *err)
     s->hangup = adit_signals_leave_at_once();
     adit_signals_ignore_pipes();
     adit_process_stay_awake();
+    adit_succession_announce(&s->succession, s->log);
     const bool started = prepare(s, err) && open_loop(s, err) && start(s, err);
-    const bool ok = started && run(s, err);
+    bool ok = started && run(s, err);
     const bool clean = stop(s, started);
+    if (s->restarting)
+        ok = adit_succession_restart(s->log, err);
     if (!ok)
         adit_log_record(s->log, err);
     if (!clean) {
@@ -288,6 +323,7 @@ bool adit_command_mine(const adit_arguments *arguments, adit_error *err)
     bool ok = false;
     if (s) {
         s->plan = plan;
+        adit_succession_begin(&s->succession, !plan->engine.watchdog_exit);
         s->supply = (adit_supply){.arguments = arguments, .plan = plan};
         const adit_log_options log = adit_choose_log(fileno(stdout), plan->of);
         s->log = adit_log_open(&log, err);

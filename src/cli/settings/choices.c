@@ -151,6 +151,11 @@ bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, 
     }
     if (!devices->text && !adit_rig_all_loaded(&rig, &why))
         adit_log_line(log, ADIT_LOG_WARNING, "%s; going on without it", why.message);
+    for (size_t i = 0; i < chosen->count; i++)
+        if (adit_rig_is_second_best(&rig, &chosen->at[i], &why))
+            adit_log_line(log, ADIT_LOG_WARNING, "%s", why.message);
+    if (for_pay && !devices->text)
+        adit_rig_note_broken_drivers(chosen, &rig);
     if (!adit_rig_all_found(chosen, &rig, &why))
         adit_log_line(log, ADIT_LOG_WARNING,
                       "%s; the others go on, and the rig is unhealthy until a restart finds all",

@@ -224,11 +224,21 @@ static void keep_wallet(adit_pool *pool, const adit_values *file)
     }
 }
 
+/* The dots of an e-mail address are its own, and it ends in letters. */
+static bool names_a_worker(const char *login)
+{
+    const char *at = strchr(login, '@'), *dot = strrchr(login, '.');
+    if (!at || !dot)
+        return dot != NULL;
+    const bool slashed = strchr(login, '/') != NULL; /* WALLET.rig0/name@example.org */
+    return slashed || (dot > at && dot != strchr(at, '.') && strpbrk(dot, "0123456789_"));
+}
+
 /* A node pays an address, and knows no workers. */
 static bool compose_login(adit_pool *pool, const char *login, adit_error *err)
 {
     const char *worker = pool->of[ADIT_OPT_WORKER].text;
-    if (!worker || pool->endpoint.url.protocol != ADIT_URL_STRATUM || strchr(login, '.'))
+    if (!worker || pool->endpoint.url.protocol != ADIT_URL_STRATUM || names_a_worker(login))
         worker = "";
     const size_t size = strlen(login) + strlen(worker) + 2;
     pool->login = adit_alloc(size, err);

@@ -349,6 +349,10 @@ const adit_backend adit_cuda_backend = {
     .name = "cuda",
     .title = "CUDA",
     .partitions = true,
+    .maker = ADIT_CUDA_MAKER,
+    .worth =
+        "That rules out the kernels that only CUDA has: on an H200, one coin lost 1% by it and "
+        "another 46% (see docs/performance.md)",
     .discover = adit_cuda_discover,
     .open = open_device,
     .close = close_device,

@@ -1,9 +1,12 @@
 #include "device/cuda/discovery.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "device/backend.h"
+#include "device/pci_bus.h"
+#include "os/host.h"
 
 /* From the build: the toolkit's major version and the oldest compute capability compiled for.
  * Both are 0 without nvcc. */
@@ -24,6 +27,7 @@ static bool describe(adit_device_info *info, const adit_cuda_driver *cu, int ord
     *info = (adit_device_info){.backend = &adit_cuda_backend,
 
                                .ordinal = (unsigned)ordinal,
+                               .maker = ADIT_CUDA_MAKER,
                                .is_gpu = true,
                                .has_priorities = true};
     if (!adit_cuda_check(cu, cu->device(&device, ordinal), "finding a card", why) ||
@@ -67,14 +71,25 @@ static bool start(adit_cuda_driver *cu, int *version, int *count, adit_error *wh
     return *count > 0 || adit_fail(why, ADIT_E_UNAVAILABLE, "the NVIDIA driver sees no card");
 }
 
+/* A driver may be installed on a rig that has none of its cards, and the owner may hide them. */
+static bool should_have_cards(const adit_cuda_driver *cu)
+{
+    const int status = cu->init ? cu->init(0) : 0;
+    return !getenv("CUDA_VISIBLE_DEVICES") &&
+           ((status != 0 && status != CU_NO_DEVICE) ||
+            adit_pci_has_card(adit_host.pci_devices, ADIT_CUDA_MAKER));
+}
+
 size_t adit_cuda_discover(adit_device_info *infos, size_t room, adit_error *why)
 {
-    adit_cuda_driver cu;
+    adit_cuda_driver cu = {0};
     int version, count;
     if (!start(&cu, &version, &count, why))
-        return 0;
+        count = 0;
     size_t found = 0;
     for (int ordinal = 0; ordinal < count && found < room; ordinal++)
         found += describe(&infos[found], &cu, ordinal, version, why);
+    if (found == 0 && should_have_cards(&cu))
+        why->code = ADIT_E_DEVICE;
     return found;
 }

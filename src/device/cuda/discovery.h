@@ -13,4 +13,8 @@ size_t adit_cuda_discover(adit_device_info *infos, size_t room, adit_error *why)
 /* 0 if the driver does not know the attribute. */
 uint32_t adit_cuda_attribute(const adit_cuda_driver *cu, int device, int attribute);
 
+enum {
+    ADIT_CUDA_MAKER = 0x10de
+};
+
 #endif

@@ -121,6 +121,7 @@ static void describe(adit_device_info *info, const adit_opencl_api *cl, cl_devic
     *info = (adit_device_info){
         .is_gpu = adit_opencl_number(get, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU,
         .pci = address_of(cl, device),
+        .maker = (uint32_t)adit_opencl_number(get, device, CL_DEVICE_VENDOR_ID),
         .memory = adit_opencl_number(get, device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .largest_buffer = adit_opencl_number(get, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .units = (uint32_t)adit_opencl_number(get, device, CL_DEVICE_MAX_COMPUTE_UNITS),

@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "device/discovery.h"
+#include "device/pci_bus.h"
+#include "folder.h"
 
 extern const adit_backend adit_cuda_backend, adit_opencl_backend, adit_cpu_backend;
 
@@ -242,9 +244,67 @@ static void this_machines_cpu_comes_last_and_keeps_to_its_affinity(void **state)
     assert_int_equal(last->units, 1);
 }
 
+static size_t place_of_cuda(void)
+{
+    size_t i = 0;
+    while (strcmp(adit_api_at(i), "cuda") != 0)
+        i++;
+    return i;
+}
+
+static void an_nvidia_card_that_cuda_passed_over_gets_its_reason(void **state)
+{
+    (void)state;
+    adit_device_info devices[] = {
+        CARD(cuda, 0, true, 0, 1, 0, 0), CARD(opencl, 0, true, 0, 1, 0, 0),
+        CARD(opencl, 1, true, 0, 2, 0, 0), CARD(opencl, 2, true, 0, 3, 0, 0)};
+    devices[0].maker = devices[1].maker = devices[2].maker = 0x10de;
+    make_rig(devices, ADIT_COUNT(devices));
+    adit_error_set(&rig.passed_over[place_of_cuda()], ADIT_E_UNAVAILABLE, "it is too old");
+    for (size_t i = 0; i < ADIT_COUNT(devices); i++)
+        assert_int_equal(adit_rig_is_second_best(&rig, &rig.devices.at[i], &err), i == 2);
+    assert_non_null(strstr(err.message, "(02:00.0) runs through OpenCL, not CUDA: it is too old"));
+    assert_non_null(strstr(err.message, "46%"));
+}
+
+static void a_broken_driver_is_missed_though_another_makers_card_mines(void **state)
+{
+    (void)state;
+    static const struct {
+        adit_error_code cuda;
+        uint32_t maker;
+        size_t missing;
+    } cases[] = {
+        {ADIT_E_DEVICE, 0x8086, 1}, {ADIT_E_DEVICE, 0x10de, 0}, {ADIT_E_UNAVAILABLE, 0x1002, 0}};
+    for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
+        adit_device_info devices[] = {cpu, CARD(opencl, 0, true, 0, 0, 2, 0)};
+        devices[1].maker = cases[i].maker;
+        make_rig(devices, ADIT_COUNT(devices));
+        rig.absent[place_of_cuda()].code = cases[i].cuda;
+        assert_true(adit_rig_select(&chosen, &rig, NULL, 0, &err));
+        adit_rig_note_broken_drivers(&chosen, &rig);
+        assert_int_equal(chosen.missing.count, cases[i].missing);
+    }
+}
+
+static void a_card_without_a_driver_is_seen_on_the_bus(void **state)
+{
+    put_file(*state, "0000:00:02.0/vendor", "0x8086\n");
+    put_file(*state, "0000:00:02.0/class", "0x030000\n");
+    put_file(*state, "0000:01:00.1/vendor", "0x10de\n");
+    put_file(*state, "0000:01:00.1/class", "0x040300\n");
+    assert_false(adit_pci_has_card(*state, 0x10de));
+    put_file(*state, "0000:01:00.0/vendor", "0x10de\n");
+    put_file(*state, "0000:01:00.0/class", "0x030200\n");
+    assert_true(adit_pci_has_card(*state, 0x10de));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_nvidia_card_that_cuda_passed_over_gets_its_reason),
+        cmocka_unit_test(a_broken_driver_is_missed_though_another_makers_card_mines),
+        IN_A_FOLDER(a_card_without_a_driver_is_seen_on_the_bus),
         cmocka_unit_test(cards_are_numbered_once_in_pci_order),
         cmocka_unit_test(cards_without_an_address_and_partitions_stay_apart),
         cmocka_unit_test(selections_choose_without_renumbering),

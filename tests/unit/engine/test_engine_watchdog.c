@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "engine/watchdog.h"
+#include "engine/legacy.h"
 
 #define TIMEOUT 0.8
 
@@ -152,7 +152,8 @@ static adit_watchdog *watch_shared_state(fake_rig *rig)
     rig->settings.watchdog_seconds = 60;
     rig->devices.count = 2;
     adit_watchdog *dog = test_calloc(1, sizeof *dog);
-    dog->shared = adit_shared_create(&(adit_setup){NULL, rig->settings, rig->devices}, &err);
+    dog->shared =
+        adit_shared_create(&(adit_setup){.settings = rig->settings, .devices = rig->devices}, &err);
     return dog;
 }
 
@@ -222,9 +223,47 @@ static void failures_far_apart_never_add_up(void **state)
     test_free(dog);
 }
 
+static void the_first_card_to_fail_takes_the_blame_for_a_spoiled_driver(void **state)
+{
+    fake_rig *rig = *state;
+    rig->settings.can_restart = true;
+    adit_watchdog *dog = watch_shared_state(rig);
+    pass(dog, 2, 1);
+    adit_shared_fail(dog->shared, 1, &(adit_error){ADIT_E_DEVICE, "illegal address"});
+    adit_sleep(0.001);
+    adit_shared_fail(dog->shared, 0, &(adit_error){ADIT_E_DEVICE, "illegal address"});
+    pass(dog, 100, 1);
+    assert_true(dog->spoiled && dog->restart_in < 0 && adit_watchdog_moving(dog, 15));
+    assert_true(dog->watches[0].strikes == 0 && dog->watches[1].strikes == 1);
+    assert_int_equal(adit_watchdog_state(dog, 0, ADIT_STARTING), ADIT_RECOVERING);
+    adit_shared_abandon(dog->shared);
+    test_free(dog);
+}
+
+static void a_card_that_a_restart_loses_stays_missing(void **state)
+{
+    fake_rig *rig = *state;
+    adit_legacy *legacies = test_calloc(2, sizeof *legacies);
+    for (size_t turn = 0; turn < 2; turn++) {
+        fake_rig_start(rig, 2 - turn);
+        adit_engine_bequeath(rig->engine, &legacies[turn]);
+        while (!adit_engine_stop(rig->engine))
+            adit_sleep(0.002);
+        adit_engine_close(rig->engine);
+        rig->engine = NULL;
+        rig->settings.legacy = &legacies[turn];
+    }
+    adit_legacy_note_missing(&legacies[1], &rig->devices);
+    assert_int_equal(rig->devices.missing.count, 1);
+    assert_string_equal(rig->devices.missing.names[0].text, "GPU 1");
+    test_free(legacies);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        RIG_TEST(the_first_card_to_fail_takes_the_blame_for_a_spoiled_driver),
+        RIG_TEST(a_card_that_a_restart_loses_stays_missing),
         RIG_TEST(a_card_that_fails_its_self_test_never_mines),
         RIG_TEST(mining_ends_if_no_card_starts),
         RIG_TEST(a_failed_launch_restarts_the_card),

@@ -111,9 +111,31 @@ static void an_error_names_its_line_and_quotes_nothing(void **state)
     assert_string_equal(err.message, "it is not valid JSON (line 3)");
 }
 
+static void a_large_text_may_have_only_so_many_parts(void **state)
+{
+    (void)state;
+    const size_t length = 15 << 20;
+    char *text = test_malloc(length);
+    static const char *const fillings[] = {"12,", "[],", "\"\","};
+    for (size_t kind = 0; kind < ADIT_COUNT(fillings); kind++) {
+        for (size_t i = 0; i < length; i++)
+            text[i] = fillings[kind][(i + 2) % 3];
+        text[0] = '[';
+        text[length - 2] = '1';
+        text[length - 1] = ']';
+        adit_json_span value;
+        adit_error err;
+        assert_int_equal(adit_json_scan(&value, text, length, &err), kind == 0);
+        if (kind > 0)
+            assert_string_equal(err.message, "its JSON has more than 1048576 quotes and brackets");
+    }
+    test_free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_text_may_have_only_so_many_parts),
         cmocka_unit_test(members_keep_their_text),
         cmocka_unit_test(what_is_not_there_is_absent),
         cmocka_unit_test(broken_structure_is_refused),

@@ -282,6 +282,24 @@ static void the_benchmark_counts_only_right_products(void **state)
     json_decref(json);
 }
 
+/* Last, since nothing works after it. */
+static void an_illegal_address_outlasts_the_device(void **state)
+{
+    (void)state;
+    adit_error err;
+    plant("illegal-address");
+    for (int opening = 0; opening < 2; opening++) {
+        void *context;
+        cu.context_retain(&context, 0);
+        cu.context_enter(context);
+        uint64_t address;
+        assert_false(adit_cuda_check(&cu, cu.alloc(&address, 1), "allocating", &err));
+        assert_int_equal(err.code, ADIT_E_DEVICE);
+        cu.context_release(0);
+        plant("none");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,6 +312,7 @@ int main(void)
         cmocka_unit_test_teardown(the_check_finds_each_fault, close_all),
         cmocka_unit_test_teardown(a_named_library_that_is_missing_is_an_error, close_all),
         cmocka_unit_test_teardown(the_benchmark_counts_only_right_products, close_all),
+        cmocka_unit_test_teardown(an_illegal_address_outlasts_the_device, close_all),
     };
     return cmocka_run_group_tests(tests, load_stand_ins, NULL);
 }

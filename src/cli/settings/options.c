@@ -55,7 +55,7 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_PASS] = {"pass", "password", .letter = 'p', .commands = ADIT_MINE,
         ADIT_TAKES(TEXT, "PASSWORD"), .secret = true, .help = "the pool's password, if it wants one"},
     [ADIT_OPT_WORKER] = {"worker", .letter = 'w', .commands = ADIT_MINE, ADIT_TAKES(TEXT, "NAME"),
-        .help = "the rig's name, added as .NAME to a pool login that has no dot"},
+        .help = "the rig's name, added as .NAME to a pool login that names none"},
     [ADIT_OPT_COIN] = {"coin", .commands = ADIT_MINE, ADIT_TAKES(TEXT, "COIN"),
         .help = "with two algorithms, which one this -o serves: {coin: or }"},
     [ADIT_OPT_TLS_FINGERPRINT] = {"tls-fingerprint", .commands = ADIT_MINE,

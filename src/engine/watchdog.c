@@ -89,8 +89,10 @@ static bool take_out(adit_watchdog *dog, size_t device, const adit_error *cause,
     adit_text_clean(watch->fault, sizeof watch->fault, cause->message);
     watch->misset = cause->code == ADIT_E_INPUT;
     const adit_setup *setup = adit_shared_setup(dog->shared);
-    watch->spoiled = setup->settings.can_restart && cause->code == ADIT_E_DEVICE &&
-                     !watch->dropped && (watch->proven || dog->spoiled);
+    /* OpenCL has one status for a fault and for a lack of memory. */
+    const bool drivers = cause->code == ADIT_E_DEVICE || cause->code == ADIT_E_MEMORY;
+    watch->spoiled = setup->settings.can_restart && drivers && !watch->dropped &&
+                     (watch->proven || dog->spoiled);
     if (watch->spoiled && dog->spoiled) { /* one card's fault can take the whole driver with it */
         adit_log_line(setup->log, ADIT_LOG_ERROR, "%s: %s", setup->devices.at[device].label,
                       cause->message);

@@ -127,7 +127,8 @@ def settle(pools, miner):
 @pytest.mark.parametrize("count", [len(FAULTS) + len(OUTAGES) + 1,
                                    pytest.param(900, marks=pytest.mark.long)])
 def test_no_fault_spoils_a_share_or_hides_a_loss(adit, count):
-    with FaultyPool(SEED, difficulty=100) as pool, FaultyPool(-SEED - 1000, difficulty=100) as backup:
+    pool, backup = (FaultyPool(seed, difficulty=100) for seed in (SEED, -SEED - 1000))
+    with pool, backup:
         times = "--pool-timeout", POOL_TIMEOUT, "--pool-return", POOL_RETURN
         miner = WatchedMiner(adit, pool, *times, "-o", backup.url, *times)
         pool.wait_accepted()

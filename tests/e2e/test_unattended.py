@@ -121,7 +121,7 @@ def test_a_card_rests_below_its_own_limits_by_default(card):
     card.cue("core", 511)
     miner.wait_for("core temperature cannot be read, so its limit has no effect")
     assert "paused" not in miner.output
-    wait_until(lambda: api.summary()["health_code"] == "sensor_lost", "a blind card to be unhealthy")
+    wait_until(lambda: api.summary()["health_code"] == "sensor_lost", "a lost sensor")
     card.cue("core", 91)
     miner.wait_for("core at 91 °C; paused until it is down to 81 °C; check its fan")
     api.wait_state("paused")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from arm import ARM_COMPILER, ON_ARM, build_for_arm
 from driver import BINARY, ROOT, need_program
 
 EXACT_HITS = BINARY.parent / "tests" / "exact_hits"
@@ -17,7 +18,6 @@ OCLGRIND_DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 # Oclgrind cannot run what its compiler makes of our kernels when it optimises or inlines.
 OCLGRIND_OPTIONS = ("-cl-opt-disable -Dalways_inline=noinline -Isrc "
                     "-include tests/kernels/oclgrind_blake2b.cl")
-ARM_COMPILER = "aarch64-linux-gnu-gcc"
 TINY_CASES = ["tiny-table", "tiny-split", "tiny-sift", "tiny-packed", "tiny-no-table",
               "tiny-fetch", "tiny-one-stamp", "tiny-three-stamps"]
 
@@ -86,18 +86,11 @@ def test_the_text_for_nvidias_opencl_compiles():
 
 @pytest.fixture(scope="module")
 def arm_build():
-    """A build of exact_hits for 64-bit Arm, kept between runs."""
-    need_program("qemu-aarch64")
-    folder = BINARY.parent / "aarch64"
-    run("cmake", "-S", ROOT, "-B", folder, "-DCMAKE_SYSTEM_NAME=Linux",
-        f"-DCMAKE_C_COMPILER={need_program(ARM_COMPILER)}", "-DADIT_CUDA=OFF", "-DADIT_TESTS=ON",
-        "-DADIT_WERROR=ON", check=True)
-    run("cmake", "--build", folder, "-j", str(os.cpu_count()), "--target", "exact_hits", check=True)
-    return folder
+    return build_for_arm("exact_hits")
 
 
 def run_on_arm(program, *cases):
-    return run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", program, "cpu", *cases)
+    return run(*ON_ARM, program, "cpu", *cases)
 
 
 def test_neon_finds_the_references_hits(arm_build):

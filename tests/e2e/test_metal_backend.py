@@ -1,11 +1,8 @@
 """The Metal back end against the stand-in, on this processor and as arm64 under qemu."""
 
-import os
-import subprocess
-
 import pytest
 
-from driver import BINARY, ROOT, need_program
+from arm import ON_ARM, build_for_arm
 from metal_stand_in import Mac, needs_stand_in
 
 pytestmark = needs_stand_in
@@ -14,27 +11,14 @@ REFUSED = 70
 
 @pytest.fixture(scope="module")
 def arm_build():
-    """Kept between runs."""
-    folder = BINARY.parent / "aarch64-metal"
-    need_program("qemu-aarch64")
-    for command in (
-        ["-S", ROOT, "-B", folder, "-DCMAKE_SYSTEM_NAME=Linux", "-DADIT_CUDA=OFF",
-         f"-DCMAKE_C_COMPILER={need_program('aarch64-linux-gnu-gcc')}", "-DADIT_TESTS=ON",
-         "-DADIT_WERROR=ON"],
-        ["--build", folder, "-j", str(os.cpu_count()), "--target", "metal_contract", "metal_hits",
-         "metal_misuse"],
-    ):
-        result = subprocess.run(["cmake", *command], capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout + result.stderr
-    return folder / "metal"
+    return build_for_arm("metal_contract", "metal_hits", "metal_misuse") / "metal"
 
 
 @pytest.fixture(params=["native", "arm64"])
 def mac(request, tmp_path):
     if request.param == "native":
         return Mac(tmp_path)
-    return Mac(tmp_path, request.getfixturevalue("arm_build"),
-               ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"])
+    return Mac(tmp_path, request.getfixturevalue("arm_build"), ON_ARM)
 
 
 def succeeds(mac, *command, **variables):

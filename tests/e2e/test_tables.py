@@ -119,6 +119,15 @@ def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
     assert not pool.invalid
 
 
+@pytest.mark.gpu
+def test_host_memory_stays_within_its_limit(adit, gpu):
+    miner = adit.start("demo", "-a", "autolykos2", "-d", gpu, "--height", 1, "--table-limit", 2048,
+                       "--host-memory", 1024)
+    miner.wait_for("and 1024 MiB of that waits in host memory", timeout=120)
+    assert miner.memory("VmHWM") <= (1024 + 300) * 2**20
+    assert miner.stop() == 0
+
+
 def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     flags, env = card
     env = {**env, "XDG_CACHE_HOME": tmp_path / "cache"}

@@ -97,7 +97,8 @@ adit_host_user *adit_host_join(adit_host_copy *copy, adit_device *dev, adit_erro
     return user;
 }
 
-/* The budget follows what the machine has free, so that it yields to programs started later. */
+/* The budget follows what the machine has free, so that it does not grow on a machine that has
+ * filled. */
 static uint64_t room_in(const adit_host_copy *copy, uint64_t free_bytes)
 {
     const uint64_t budget = copy->limit == ADIT_HOST_MEMORY_AUTO

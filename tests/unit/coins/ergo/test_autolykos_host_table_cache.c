@@ -1,6 +1,8 @@
 /* The next table in host memory: stored, copied, damaged, refused, and shared between cards. */
 #include "table_rig.h"
 
+#include "device/backend.h"
+
 enum {
     BYTES = 32 * ROWS,
     CHUNK_ROWS = 32,
@@ -138,6 +140,73 @@ static void far_rows_make_do_with_the_host_memory_that_there_is(void **state)
         assert_int_equal(close_rig(&r, "more in host memory"), i);
         adit_host_copy_close(copy);
     }
+}
+
+static const adit_backend *real_backend;
+
+static adit_buffer *create_but_not_on_host(adit_device *dev, uint64_t size,
+                                           adit_placement placement, adit_error *err)
+{
+    if (placement == ADIT_ON_DEVICE)
+        return real_backend->create_buffer(dev, size, placement, err);
+    adit_error_set(err, ADIT_E_MEMORY, "no more can be pinned");
+    return NULL;
+}
+
+static bool fail_to_launch(adit_device *dev, adit_queue *queue, const adit_launch *launch,
+                           adit_error *err)
+{
+    (void)dev, (void)queue, (void)launch;
+    return adit_fail(err, ADIT_E_DEVICE, "it has fallen off the bus");
+}
+
+/* Puts a copy of the device's back end in its place, for the test to alter. */
+static void take_over(const rig *r, adit_backend *copy)
+{
+    real_backend = r->dev->info.backend;
+    *copy = *real_backend;
+    r->dev->info.backend = copy;
+}
+
+static void a_driver_may_refuse_host_memory(void **state)
+{
+    for (uint32_t room = 900; room <= ROWS; room += 100) {
+        adit_backend backend;
+        adit_host_copy *copy = open_copy(AMPLE);
+        rig r = join(state, copy, UINT64_C(32) * room, NULL);
+        take_over(&r, &backend);
+        backend.create_buffer = create_but_not_on_host;
+        mine_block(&r, HEIGHT);
+        assert_int_equal(mine_block(&r, HEIGHT + 1) + taken(&r), 0);
+        assert_int_equal(r.cache->room.layout.reach, r.cache->room.layout.resident);
+        assert_int_equal(close_rig(&r, FAULT), 0);
+        adit_host_copy_close(copy);
+    }
+}
+
+/* It fails in the middle of a chunk, in memory that is the other card's. */
+static void a_card_that_fails_leaves_no_half_built_chunk(void **state)
+{
+    adit_backend backend;
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
+    mine_block(&a, HEIGHT);
+    turn_to(&a, HEIGHT + 5);
+    turn_to(&b, HEIGHT + 5);
+    STEP_UNTIL(&b, !adit_bus_is_idle(&b.cache->bus));
+    take_over(&b, &backend);
+    backend.launch = fail_to_launch;
+    adit_error err;
+    for (adit_readiness readiness; adit_pipeline_prepare(b.pipeline, &readiness, b.job, &err);)
+        assert_true(readiness.settling);
+    assert_int_equal(err.code, ADIT_E_DEVICE);
+    close_rig(&b, "");
+
+    mine(&a);
+    assert_int_equal(a.cache->ahead.in_host, ROWS);
+    assert_true(mine_block(&a, HEIGHT + 6) > 0);
+    assert_int_equal(close_rig(&a, FAULT), 0);
+    adit_host_copy_close(copy);
 }
 
 static void unified_memory_has_no_copy(void **state)
@@ -278,6 +347,8 @@ int main(void)
         ON_CARDS(the_copy_serves_across_a_step_in_n),
         ON_CARDS(host_memory_stays_within_its_limit),
         ON_CARDS(far_rows_make_do_with_the_host_memory_that_there_is),
+        ON_CARDS(a_driver_may_refuse_host_memory),
+        ON_CARDS(a_card_that_fails_leaves_no_half_built_chunk),
         ON_CARDS(unified_memory_has_no_copy),
         ON_CARDS(a_row_that_is_damaged_on_its_way_is_mended),
         ON_CARDS(a_card_that_builds_wrongly_does_not_poison_another),

@@ -9,11 +9,11 @@ from dataclasses import replace
 import pytest
 
 from dialects import MININGCORE, REFERENCE
-from driver import wait_until
+from driver import TIMEOUT, wait_until
 from ergo_node import CANDIDATE, INFO, ErgoNode
-from http_node import silence
+from http_node import hang_up, silence
 from monitor import Api, Supervisor
-from neptune_rig import farm  # noqa: F401
+from neptune_rig import farm, stop_at_the_first_block  # noqa: F401
 from pool import NETWORK_DIFFICULTY
 from pool_miner import LOGIN, mine
 from solo import NEVER, start_ergo
@@ -137,3 +137,18 @@ def test_a_chunk_size_without_an_end_is_cut_off_at_little_cost(adit, pool):
             for _ in range(1000):
                 connection.sendall(b"0" * 2**20)
     assert miner.cpu_seconds() - used < 0.25
+
+
+def test_a_neptune_block_goes_to_another_node_with_the_same_tip(farm):  # noqa: F811
+    first, second = farm.node(), farm.node()
+    second.always[None] = hang_up
+    away = stop_at_the_first_block(first)
+    miner = farm.mine(first.url, "--pool-timeout", 1, "-o", second.url, "--pool-timeout", 60)
+    assert away.wait(TIMEOUT)
+    with second.lock:  # as peers would have told it
+        vars(second).update({name: getattr(first, name) for name in (
+            "tip", "tip_header", "digests", "headers", "guessers", "proposals")})
+        del second.always[None]
+    miner.wait_for(f"the block that waited for it goes to 127.0.0.1:{second.port}")
+    miner.wait_for(f"{second.port}: BLOCK FOUND")
+    assert not second.mistakes

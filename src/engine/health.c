@@ -24,7 +24,7 @@ adit_health adit_judge_coin(adit_health *arrears, const adit_source_status *sour
     if (source->solo) /* no share is to be expected */
         arrears->cause = ADIT_HEALTHY;
     if (arrears->cause == ADIT_HEALTHY)
-        return (adit_health){ADIT_HEALTHY};
+        return (adit_health){.cause = ADIT_HEALTHY};
     return adit_unhealthy(arrears->cause, "no share has been accepted since this: %s",
                           arrears->words);
 }
@@ -44,7 +44,7 @@ static adit_health judge_device(const adit_device_snapshot *device)
                               label,
                               device->state == ADIT_PAUSED ? "its pause has no end"
                                                            : "adit cannot guard it from heat");
-    return (adit_health){ADIT_HEALTHY};
+    return (adit_health){.cause = ADIT_HEALTHY};
 }
 
 /* What costs a whole coin comes before what costs a card, and a start's delay comes last. */
@@ -61,7 +61,7 @@ static void keep_graver(adit_health *worst, adit_health other)
 
 adit_health adit_judge_rig(const adit_snapshot *snapshot)
 {
-    adit_health worst = {ADIT_HEALTHY};
+    adit_health worst = {.cause = ADIT_HEALTHY};
     for (size_t i = 0; i < snapshot->coin_count; i++)
         keep_graver(&worst, snapshot->coins[i].health);
     for (size_t i = 0; i < snapshot->device_count; i++)

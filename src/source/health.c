@@ -171,7 +171,7 @@ static adit_health judge_shares(const adit_yield *yield, const adit_source_statu
                               "%s sets so hard a target that a share would take this rig %s; use a "
                               "port with a lower difficulty",
                               status->name, adit_span_text(yield->share_time).text);
-    return (adit_health){ADIT_HEALTHY};
+    return (adit_health){.cause = ADIT_HEALTHY};
 }
 
 static adit_health judge_work(const adit_yield *yield, const adit_source_status *status)
@@ -185,7 +185,7 @@ static adit_health judge_work(const adit_yield *yield, const adit_source_status 
                               "%s has been at height %" PRIu64
                               " for %s; its node may be stuck or cut off",
                               status->name, yield->height, adit_span_text(yield->height_age).text);
-    return (adit_health){ADIT_HEALTHY};
+    return (adit_health){.cause = ADIT_HEALTHY};
 }
 
 adit_health adit_judge_source(const adit_yield *yield, const adit_source_status *status)

@@ -149,7 +149,7 @@ static void every_stall_counts_within_ten_time_outs(void **state)
 static void a_change_of_pool_is_no_cure_but_solo_mining_is(void **state)
 {
     (void)state;
-    adit_health arrears = {ADIT_HEALTHY};
+    adit_health arrears = {.cause = ADIT_HEALTHY};
     adit_source_status sources[2] = {
         {.connected = true, .active = true, .health = {ADIT_SHARES_LOST, "it refuses"}},
         {.connected = true}};

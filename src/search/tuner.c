@@ -28,8 +28,14 @@ enum {
 /* A longer gap between records is a rest, a table or a compiler, and no time spent on tuning. */
 #define LONGEST_GAP_SECONDS 0.25
 
-#define NARROW_WIN 1.005
-#define CLEAR_WIN 1.05
+/* A rival's rate beside the best's. Whatever disturbs a lap makes it slower, so each is judged by
+ * its fastest, and a close contest is run twice. On a slope even a loss counts as close, since a
+ * false one would end the climb. */
+#define WIN 1.01
+#define CLEAR_WIN 1.25
+#define CLOSE_ON_A_SLOPE 0.85
+
+#define FADING 0.99 /* of the best's rate at each timing, so that it follows a card that warms */
 
 static size_t knob_count(const adit_tuner *t)
 {
@@ -209,13 +215,17 @@ static void move_on(adit_tuner *t)
 
 static void judge_rival(adit_tuner *t, double rate)
 {
-    const bool wins = rate > NARROW_WIN * t->best.rate;
-    if (wins && t->step == ADIT_TIMING_RIVAL && rate < CLEAR_WIN * t->best.rate) {
+    const size_t k = t->knob % knob_count(t);
+    const double close = t->tuning.knobs[k].ordered ? CLOSE_ON_A_SLOPE : WIN;
+    if (t->step == ADIT_TIMING_RIVAL_AGAIN) {
+        rate = fmax(rate, t->rival_rate);
+    } else if (rate > close * t->best.rate && rate < CLEAR_WIN * t->best.rate) {
+        t->rival_rate = rate;
         t->step = ADIT_TIMING_BEST_AGAIN;
         return;
     }
-    t->tried |= ADIT_VALUE_SET(t->rival.of[t->knob % knob_count(t)]);
-    if (wins) {
+    t->tried |= ADIT_VALUE_SET(t->rival.of[k]);
+    if (rate > WIN * t->best.rate) {
         t->best = (adit_lap){t->rival, rate};
         t->last_turned = t->knob;
     }
@@ -224,6 +234,10 @@ static void judge_rival(adit_tuner *t, double rate)
 
 static void end_lap(adit_tuner *t, adit_lap lap)
 {
+    if (t->step == ADIT_WARMING_UP) {
+        t->step = ADIT_TIMING_BEST;
+        return;
+    }
     if (t->lap_count < ADIT_MAX_LAPS)
         t->laps[t->lap_count++] = lap;
     adit_log_line(t->options.log, ADIT_LOG_DEBUG, "%s: %s with %s", t->info->label,
@@ -232,7 +246,7 @@ static void end_lap(adit_tuner *t, adit_lap lap)
         judge_rival(t, lap.rate);
         return;
     }
-    t->best.rate = lap.rate;
+    t->best.rate = fmax(lap.rate, FADING * t->best.rate);
     if (t->step == ADIT_TIMING_BEST)
         move_on(t);
     else

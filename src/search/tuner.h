@@ -4,7 +4,7 @@
  *     choice = adit_tuner_next(tuner)      launch with it; several may be in flight
  *     adit_tuner_record(tuner, &choice, work, seconds)      when that launch is over
  *
- * It turns one knob at a time. A narrow win has to be repeated, so that noise does not decide. */
+ * It turns one knob at a time. A close contest is repeated, so that noise does not decide. */
 #ifndef ADIT_SEARCH_TUNER_H
 #define ADIT_SEARCH_TUNER_H
 
@@ -45,12 +45,14 @@ typedef struct adit_tuner {
     double spent, last_record;
 
     enum {
+        ADIT_WARMING_UP, /* one lap, in which the clocks rise and the launches grow */
         ADIT_TIMING_BEST,
         ADIT_TIMING_RIVAL,
         ADIT_TIMING_BEST_AGAIN,
         ADIT_TIMING_RIVAL_AGAIN
     } step;
     adit_choice rival;
+    double rival_rate;
     size_t knob, last_turned; /* counted on through the passes */
     uint32_t tried;           /* of that knob's values */
 

@@ -29,7 +29,7 @@ static double rate_of(const adit_choice *choice)
 {
     const double size = adit_knob_number(&knobs[SIZE], choice->of[SIZE]);
     const bool c = choice->of[WAY] == 2;
-    return 1e6 * (c ? 120 + 3 * choice->of[DETAIL] : 100) - 2e6 * fabs(size - (c ? 7 : 3));
+    return 1e6 * (c ? 130 + 5 * choice->of[DETAIL] : 100) - 4e6 * fabs(size - (c ? 7 : 3));
 }
 
 static adit_device_info card = {.name = "a card", .label = "GPU 0", .driver = "1"};
@@ -44,7 +44,8 @@ static void start(adit_tuner *tuner, const char *situation, adit_search_options 
     adit_tuner_start(tuner, &tuning, &card, &options);
 }
 
-/* Two launches are in flight, and every timing is a little off. */
+/* Two launches are in flight, and every timing is a little off. The first few launches are
+ * slow, and so is every 29th. */
 static void run(adit_tuner *tuner, double seconds)
 {
     uint64_t random = 1;
@@ -52,7 +53,8 @@ static void run(adit_tuner *tuner, double seconds)
     for (int launches = 0; tuner->searching && launches < 5000; launches++) {
         const adit_choice next = adit_tuner_next(tuner);
         const double noise = 1 + (double)(next_random(&random) % 100) / 1e4;
-        adit_tuner_record(tuner, &flying, rate_of(&flying) * seconds * noise, seconds);
+        const double dip = launches < 8 || launches % 29 == 0 ? 0.9 : 1;
+        adit_tuner_record(tuner, &flying, rate_of(&flying) * seconds * noise * dip, seconds);
         flying = next;
     }
 }
@@ -75,7 +77,7 @@ static void it_finds_the_best_in_time_and_remembers_it(void **state)
     assert_true(tuner.lap_count * 0.1 < 10);
 
     start(&tuner, "one", (adit_search_options){0});
-    assert_true(tuner.remembered && fabs(tuner.best.rate / 123e6 - 1) < 0.02);
+    assert_true(tuner.remembered && fabs(tuner.best.rate / 135e6 - 1) < 0.02);
     assert_chose(&tuner, BEST);
 
     start(&tuner, "one", (adit_search_options){.retune = true});

@@ -197,9 +197,9 @@ static bool measure(const adit_trial *trial, adit_pipeline *pipeline, adit_error
                    " claims rehashed on the CPU)",
                    adit_si(rate, "H/s").text, 100 * rate * ADIT_AUTOLYKOS_READS / ceiling,
                    adit_pipeline_kernel(pipeline), run.verified);
-    return (!adit_flag(flags, ADIT_ERGO_SWEEP).number ||
+    return (adit_flag(flags, ADIT_ERGO_SWEEP).number == 0 ||
             adit_bench_sweep(trial, pipeline, rate, err)) &&
-           (!adit_flag(flags, ADIT_ERGO_VARIANTS).number ||
+           (adit_flag(flags, ADIT_ERGO_VARIANTS).number == 0 ||
             adit_bench_variants(trial, pipeline, err));
 }
 

@@ -11,7 +11,7 @@ enum {
 };
 
 static const uint32_t threads_per_unit[ADIT_PACES] = {
-    [ADIT_PACE_THIN] = 256, [ADIT_PACE_GENTLE] = 384};
+    [ADIT_PACE_THIN] = 256, [ADIT_PACE_GENTLE] = 256};
 
 static const adit_device_info *info_of(const adit_builder *builder)
 {

@@ -19,13 +19,16 @@
 #define RETIMING_SECONDS 600.0
 #define CEILING_SECONDS 3600.0
 
+/* So many far rows can be read at full speed in any order. */
+#define FAR_BYTES_AT_EASE (256 * ADIT_MIB)
+
 /* Any device builds this many rows in time. */
 #define FEW_ROWS (UINT32_C(1) << 18)
 
 enum {
     LEAST_SHARE = 32,    /* with fewer than one row in so many, sifting costs more than it saves */
     LEAST_FAR_SHARE = 8, /* of the absent rows, for host memory to be tried */
-    FAR_BYTES_A_HELD = 48, /* so many bytes of far rows for each byte of held nonces */
+    FAR_BYTES_A_HELD = 24, /* so many more bytes of far rows for each byte of held nonces */
     MOST_SHRINKS = 4,
 };
 
@@ -105,8 +108,10 @@ static uint64_t bytes_to_hold(const adit_room *room, uint32_t rows, uint32_t row
 {
     const uint64_t one_each = (uint64_t)info_of(room)->units * 1024 * ADIT_HELD_BYTES;
     const uint64_t far_bytes = 32 * (rows - adit_min(room_bytes / row_size, rows));
-    const uint64_t each =
-        adit_div_up(adit_min(far_bytes / FAR_BYTES_A_HELD, 32 * ADIT_MIB), one_each);
+    const uint64_t each = adit_div_up(
+        adit_min((far_bytes - adit_min(far_bytes, FAR_BYTES_AT_EASE)) / FAR_BYTES_A_HELD,
+                 32 * ADIT_MIB),
+        one_each);
     return adit_min(one_each * adit_min(adit_max(each, 1), ADIT_MAX_HELD),
                     info_of(room)->largest_buffer);
 }

@@ -33,7 +33,7 @@ bool adit_table_cache_open(adit_table_cache *cache, adit_programs *programs,
         .options = *options,
         .limit = (uint64_t)(adit_flag(options->flags, ADIT_ERGO_TABLE_LIMIT).number * ADIT_MIB),
         .builds_ahead = info->is_gpu && !options->no_prebuild &&
-                        !adit_flag(options->flags, ADIT_ERGO_NO_PREBUILD).number,
+                        adit_flag(options->flags, ADIT_ERGO_NO_PREBUILD).number == 0,
         .separate_memory = info->is_gpu && !adit_device_inspect(dev).unified_memory,
         .time_regions = adit_time_regions,
     };

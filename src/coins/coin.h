@@ -7,6 +7,7 @@
 #include "check/coin_checks.h"
 #include "coins/option.h"
 #include "source/endpoint.h"
+#include "source/network_watch.h"
 
 /* One run of `adit verify`, or of a coin's own command. */
 typedef struct adit_call {
@@ -43,6 +44,7 @@ typedef struct adit_coin {
     const char *title;       /* its full name */
     const char *a_coin;      /* the algorithm's `coin`, after "a" or "an" */
     const char *short_name;  /* as guides write it in a placeholder for a wallet; may be NULL */
+    const char *unit;        /* of its amounts; may be NULL */
     const char *node_url;    /* an example, with the usual port */
     const char *height_sets; /* what a block's height changes in its proof of work; may be NULL */
 
@@ -50,6 +52,9 @@ typedef struct adit_coin {
     adit_protocols protocols;
     const adit_url_scheme *scheme; /* its nodes' own; may be NULL */
     bool node_has_wallet;          /* which its blocks pay, unless a login binds the node */
+
+    /* For --network-node. NULL if it is mined only at nodes, which tell what it earns. */
+    adit_network_watch_opener *watch_network;
 
     /* May be NULL. Refuses a URL for reasons of the coin's own, with ADIT_E_INPUT. */
     bool (*check_url)(const adit_url *url, adit_error *err);

@@ -325,6 +325,7 @@ void adit_account_describe(adit_account *account, adit_snapshot *snapshot, doubl
         adit_device_snapshot *device = &snapshot->devices[i];
         device->tally[account->coin] = tally_of(account, i, &miner, now);
         device->kernel[account->coin] = miner.kernel;
+        device->outgrown_at[account->coin] = miner.outgrown_at;
         device->table_seconds += with_earlier(&account->devices[i], &miner).table_seconds;
         add_tally(&coin->total, &device->tally[account->coin]);
     }

@@ -174,6 +174,7 @@ bool adit_miner_prepare(adit_miner *miner, adit_device_state *state, const adit_
     const adit_readiness before = miner->readiness;
     if (!adit_pipeline_prepare(miner->pipeline, &miner->readiness, work->job, err))
         return false;
+    miner->report->outgrown_at = miner->readiness.outgrown_at;
     miner->report->table_seconds += miner->readiness.table_seconds - before.table_seconds;
     show_wait(miner, work->job);
 

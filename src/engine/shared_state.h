@@ -35,6 +35,7 @@ typedef struct adit_miner_report {
     double began; /* the time of the first launch; 0 before it */
     double table_seconds;
     const char *kernel;
+    uint64_t outgrown_at;
 } adit_miner_report;
 
 typedef struct adit_device_report {

@@ -45,10 +45,24 @@ typedef struct adit_device_snapshot {
     bool paused_by_owner;
     double duty; /* the share of the time that it may work: its intensity, or less for its power */
     adit_readings readings;
-    adit_temperatures heat_limits;      /* those in force */
-    adit_tally tally[ADIT_MAX_COINS];   /* in the order of adit_snapshot.coins */
-    const char *kernel[ADIT_MAX_COINS]; /* static strings; NULL until known */
+    adit_temperatures heat_limits;        /* those in force */
+    adit_tally tally[ADIT_MAX_COINS];     /* in the order of adit_snapshot.coins */
+    const char *kernel[ADIT_MAX_COINS];   /* static strings; NULL until known */
+    uint64_t outgrown_at[ADIT_MAX_COINS]; /* see adit_readiness */
 } adit_device_snapshot;
+
+/* What one coin brings, and what the rig's power takes. The engine leaves both zeroed, for
+ * report/earnings.h to reckon. Money is in the currency of the owner's prices. */
+typedef struct adit_income {
+    bool reckoned;
+    const char *unit;
+    double coins_per_day, accepted_coins_per_day, seconds_to_block, revenue_per_day;
+} adit_income;
+
+typedef struct adit_outlay {
+    bool reckoned;
+    double kwh_per_day, hashes_per_joule, cost_per_day, profit_per_day;
+} adit_outlay;
 
 typedef struct adit_coin_snapshot {
     const char *algorithm;
@@ -57,6 +71,7 @@ typedef struct adit_coin_snapshot {
     uint64_t height;   /* of the last job; 0 before the first */
     double difficulty; /* likewise; NAN before the first */
     adit_tally total;
+    adit_income income;
     uint64_t blocks[ADIT_BLOCK_FATES]; /* summed over the sources */
     size_t source_count;
     adit_source_status sources[ADIT_MAX_ENDPOINTS];
@@ -70,6 +85,7 @@ typedef struct adit_snapshot {
     adit_coin_snapshot coins[ADIT_MAX_COINS];
     adit_device_snapshot devices[ADIT_MAX_DEVICES];
     adit_missing_devices missing;
+    adit_outlay outlay;
 } adit_snapshot;
 
 /* "starting", "idle", "building", "mining", "paused", "recovering" or "failed". */

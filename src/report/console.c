@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "report/earnings.h"
+
 enum {
     NAME_WIDTH = 18
 };
@@ -166,6 +168,7 @@ void adit_console_table(adit_log *log, const adit_snapshot *snapshot)
         if (*blocks.text)
             adit_log_line(log, ADIT_LOG_HEADING, "%s", blocks.text);
     }
+    adit_earnings_print(log, snapshot);
     row missing;
     if (*adit_missing_text(missing.text, sizeof missing.text, &snapshot->missing))
         adit_log_line(log, ADIT_LOG_HEADING, "Missing: -d %s", missing.text);

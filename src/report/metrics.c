@@ -47,6 +47,9 @@ typedef enum metric {
     BLOCKS_CONFIRMED,
     BLOCKS_ORPHANED,
     BLOCKS_WAITING,
+    OUTGROWN_AT,
+    COINS_A_DAY,
+    PROFIT_A_DAY,
     METRICS
 } metric;
 
@@ -89,6 +92,9 @@ static const struct {
     [BLOCKS_CONFIRMED] = {"blocks_confirmed_total", "Found blocks that lie deep in the chain."},
     [BLOCKS_ORPHANED] = {"blocks_orphaned_total", "Found blocks that lost their place."},
     [BLOCKS_WAITING] = {"blocks_waiting", "Blocks that the node has yet to take or refuse."},
+    [OUTGROWN_AT] = {"table_outgrown_at_height", "Present if the table's next step will not fit."},
+    [COINS_A_DAY] = {"expected_daily_coins", "What the mean rate should earn in a day."},
+    [PROFIT_A_DAY] = {"expected_daily_profit", "Revenue less power, at the owner's prices."},
 };
 
 typedef struct writer {
@@ -197,8 +203,11 @@ static void walk_device(writer *w, const adit_snapshot *snapshot, const adit_dev
     sample(w, TABLE_SECONDS, &device, dev->table_seconds);
     walk_readings(w, &device, &dev->readings);
     walk_parts(w, HEAT_LIMIT, &device, dev->heat_limits);
-    for (size_t i = 0; i < snapshot->coin_count; i++)
-        walk_tally(w, &(label){&device, "algo", snapshot->coins[i].algorithm}, &dev->tally[i]);
+    for (size_t i = 0; i < snapshot->coin_count; i++) {
+        const label miner = {&device, "algo", snapshot->coins[i].algorithm};
+        walk_tally(w, &miner, &dev->tally[i]);
+        sample(w, OUTGROWN_AT, &miner, dev->outgrown_at[i] ? (double)dev->outgrown_at[i] : NAN);
+    }
 }
 
 static void walk_source(writer *w, const label *pool, const adit_source_status *source)
@@ -221,6 +230,7 @@ static void walk_coin(writer *w, const adit_coin_snapshot *coin)
     sample(w, HAS_WORK, &algo, coin->has_work);
     sample(w, HEIGHT, &algo, coin->height > 0 ? (double)coin->height : NAN);
     sample(w, DIFFICULTY, &algo, coin->difficulty);
+    sample(w, COINS_A_DAY, &algo, coin->income.reckoned ? coin->income.coins_per_day : NAN);
     for (size_t i = 0; i < coin->source_count; i++) {
         /* One pool may stand twice, under two logins, so its name alone is not enough. */
         const adit_label place = decimal(i);
@@ -236,6 +246,8 @@ void adit_metrics(struct evbuffer *out, const adit_snapshot *snapshot)
         sample(&w, BUILD_INFO, &(label){NULL, "version", ADIT_VERSION}, 1);
         sample(&w, UPTIME, NULL, snapshot->uptime);
         sample(&w, HEALTHY, NULL, snapshot->healthy);
+        sample(&w, PROFIT_A_DAY, NULL,
+               snapshot->outlay.reckoned ? snapshot->outlay.profit_per_day : NAN);
         for (adit_cause cause = ADIT_HEALTHY + 1; cause < ADIT_CAUSES; cause++)
             sample(&w, UNHEALTHY, &(label){NULL, "cause", adit_cause_code(cause)},
                    cause == snapshot->health.cause);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/earnings.h"
 #include "source/health.h"
 
 static void put(json_t *object, const char *key, json_t *value)
@@ -95,6 +96,7 @@ static json_t *describe_coin(const adit_coin_snapshot *coin)
     put_figure(object, "difficulty", coin->difficulty);
     put_tally(object, &coin->total);
     put_blocks(object, coin->blocks);
+    put(object, "earnings", adit_income_json(&coin->income));
     json_t *sources = put_array(object, "sources");
     for (size_t i = 0; i < coin->source_count; i++)
         json_array_append_new(sources, describe_source(&coin->sources[i]));
@@ -152,6 +154,7 @@ json_t *adit_summary(const adit_snapshot *snapshot)
     put_text(object, "version", ADIT_VERSION);
     put_figure(object, "uptime_seconds", snapshot->uptime);
     put_health(object, &snapshot->health);
+    put(object, "earnings", adit_outlay_json(&snapshot->outlay));
     json_t *coins = put_array(object, "coins");
     for (size_t i = 0; i < snapshot->coin_count; i++)
         json_array_append_new(coins, describe_coin(&snapshot->coins[i]));

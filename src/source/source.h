@@ -94,6 +94,7 @@ typedef struct adit_source_status {
 
     /* Nodes only. */
     char pays[64]; /* the address that its blocks pay, as it may be shown; "" if not known */
+    double reward; /* of the block that is being mined, in coins; 0 if not known */
     uint64_t blocks[ADIT_BLOCK_FATES];
     size_t blocks_waiting;  /* to be delivered, or for the node's word on them */
     size_t blocks_followed; /* found, and neither confirmed nor orphaned yet */

@@ -10,6 +10,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/keyboard.h"
 #include "cli/commands/outfit.h"
+#include "cli/commands/prices.h"
 #include "cli/commands/succession.h"
 #include "cli/commands/supply.h"
 #include "cli/settings/choices.h"
@@ -40,6 +41,7 @@ typedef struct session {
     adit_engine *engine;
     adit_outfit outfit;
     adit_supply supply;
+    adit_prices prices;
     adit_keyboard *keyboard;
     adit_api_server *api;
     adit_snapshot snapshot;
@@ -95,11 +97,18 @@ static void on_reload_timer(evutil_socket_t unused, short what, void *context)
         s->reload_due = !adit_supply_reload(&s->supply);
 }
 
+static void take_snapshot(void *context, adit_snapshot *snapshot)
+{
+    const session *s = context;
+    adit_engine_snapshot(s->engine, snapshot);
+    adit_prices_apply(&s->prices, snapshot);
+}
+
 static void on_table(evutil_socket_t unused, short what, void *context)
 {
     (void)unused, (void)what;
     session *s = context;
-    adit_engine_snapshot(s->engine, &s->snapshot);
+    take_snapshot(s, &s->snapshot);
     adit_console_table(s->log, &s->snapshot);
 }
 
@@ -109,12 +118,6 @@ static void on_bequest(evutil_socket_t unused, short what, void *context)
     session *s = context;
     if (!s->stopping)
         adit_succession_update(&s->succession, s->engine, s->api ? adit_api_url(s->api) : NULL);
-}
-
-static void take_snapshot(void *context, adit_snapshot *snapshot)
-{
-    const session *s = context;
-    adit_engine_snapshot(s->engine, snapshot);
 }
 
 static void pause_for_api(void *context, size_t device, bool paused)
@@ -200,7 +203,7 @@ static bool start(session *s, adit_error *err)
     s->keyboard = adit_keyboard_open(s->loop, s->engine, s->log);
     s->supply.engine = s->engine;
     s->supply.log = s->log;
-    if (!adit_supply_start(&s->supply, err))
+    if (!adit_supply_start(&s->supply, err) && adit_prices_start(&s->prices, s->loop, s->log, err))
         return false;
     on_bequest(-1, 0, s);
     return true;
@@ -223,6 +226,7 @@ static bool stop(session *s, bool with_totals)
     s->stopping = true;
     adit_api_close(s->api);
     adit_keyboard_close(s->keyboard);
+    adit_prices_stop(&s->prices);
     const bool stopped = !s->engine || adit_engine_stop(s->engine);
     const bool clean = adit_outfit_restore(&s->outfit) && stopped;
     if (s->engine) {
@@ -269,7 +273,8 @@ static bool prepare(session *s, adit_error *err)
 {
     const adit_mining_plan *plan = s->plan;
     const adit_api_options api = api_options(s);
-    if (!adit_pools_check(&plan->pools, err) || (api.address && !adit_api_check(&api, err)) ||
+    if (!adit_pools_check(&plan->pools, err) || !adit_prices_read(&s->prices, plan, err) ||
+        (api.address && !adit_api_check(&api, err)) ||
         !adit_choose_mining_devices(&s->devices, plan->of, !plan->demo, s->log, err))
         return false;
     if (plan->demo && !plan->of[ADIT_OPT_DEVICES].text)

@@ -104,6 +104,7 @@ const adit_coin adit_neptune_coin = {
     .algorithm = &adit_neptune,
     .title = "Neptune Cash",
     .a_coin = "a Neptune",
+    .unit = "NPT",
     .node_url = "neptune://127.0.0.1:9799",
     .protocols = {.open_node = adit_neptune_node_open, .block_time = 588},
     .scheme = &own_port,

@@ -186,6 +186,10 @@ bool adit_ergo_read_info(adit_ergo_info *info, const adit_http_reply *reply, adi
     info->best = (uint32_t)adit_max(height_member(json, "headersHeight"),
                                     height_member(json, "maxPeerHeight"));
     info->behind = height_member(json, "headersHeight") > info->height + TOLERATED_LAG;
+    adit_u256 difficulty;
+    info->difficulty = adit_json_u256(&difficulty, json_object_get(json, "difficulty"))
+                           ? adit_u256_to_double(difficulty)
+                           : 0;
     info->outrun = info->best > info->height + TOLERATED_LAG;
     json_decref(json);
     return true;

@@ -47,11 +47,12 @@ typedef struct adit_ergo_info {
     char version[32], network[32];
     uint64_t launched; /* changes when the node is restarted; 0 if it does not tell */
     bool mining_off;
-    bool alone;      /* it has no peers */
-    bool behind;     /* its own headers, by more than a block or two in passing */
-    bool outrun;     /* likewise by what a peer claims, which may be a lie */
-    uint32_t height; /* of its last full block */
-    uint32_t best;   /* the greatest height that it has heard of */
+    bool alone;        /* it has no peers */
+    bool behind;       /* its own headers, by more than a block or two in passing */
+    bool outrun;       /* likewise by what a peer claims, which may be a lie */
+    uint32_t height;   /* of its last full block */
+    uint32_t best;     /* the greatest height that it has heard of */
+    double difficulty; /* 0 if it does not tell */
 } adit_ergo_info;
 
 /* From GET /info. */

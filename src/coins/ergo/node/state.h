@@ -59,6 +59,8 @@ typedef struct adit_ergo_node {
     bool has_owner;    /* the login is an address */
     bool bound;        /* by the login, to pay `owner` */
     adit_ergo_payee owner;
+    uint32_t priced_height; /* for which the reward was last asked */
+    char price_path[32];
     bool introduced, said_no_payee;
     double warned;
 

@@ -135,6 +135,30 @@ static void on_payee(adit_node *base, const adit_http_reply *reply)
     end_survey(node);
 }
 
+static void on_reward(adit_node *base, const adit_http_reply *reply)
+{
+    const double reward = adit_ergo_read_reward(reply);
+    if (reward > 0 || is_final(reply))
+        base->totals.reward = reward;
+    else
+        ((adit_ergo_node *)base)->priced_height = 0;
+    end_survey((adit_ergo_node *)base);
+}
+
+/* For the earnings, and so only once for each height. */
+static void price_or_end(adit_ergo_node *node)
+{
+    const uint32_t height = node->next_survey.info.height + 1;
+    if (!node->next_survey.has_info || node->priced_height == height) {
+        end_survey(node);
+        return;
+    }
+    node->priced_height = height;
+    snprintf(node->price_path, sizeof node->price_path, "/emission/at/%" PRIu32, height);
+    adit_node_channel_ask(&node->base.channels[ADIT_ERGO_SURVEY],
+                          (adit_http_request){.path = node->price_path}, on_reward);
+}
+
 static void take_info(adit_ergo_node *node, const adit_ergo_info *info)
 {
     if (node->launched != 0 && node->launched != info->launched) {
@@ -173,7 +197,7 @@ static void on_info(adit_node *base, const adit_http_reply *reply)
         adit_node_channel_ask(&base->channels[ADIT_ERGO_SURVEY],
                               (adit_http_request){.path = "/mining/rewardAddress"}, on_payee);
     else
-        end_survey(node);
+        price_or_end(node);
 }
 
 void adit_ergo_survey_since(adit_ergo_node *node, double time)

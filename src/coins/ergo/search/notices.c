@@ -162,7 +162,8 @@ void adit_notice_growth(adit_notices *told, uint32_t height, const adit_layout *
     const uint32_t fitting = adit_extent_within(rows, 32, room).places;
     const uint64_t days = adit_div_up(step - height, ADIT_BLOCKS_A_DAY);
     told->growth_height = height;
-    if (rows > layout->rows && fitting < rows)
+    told->outgrown_at = rows > layout->rows && fitting < rows ? step : 0;
+    if (told->outgrown_at)
         adit_log_line(told->log, ADIT_LOG_WARNING,
                       "%s: at height %" PRIu64 ", in about %" PRIu64 " day%s, the table grows to "
                       "%" PRIu64 " MiB and there is room for %" PRIu64

@@ -12,6 +12,7 @@ typedef struct adit_notices {
     const char *label; /* the device's */
     adit_layout layout;
     uint32_t ahead_rows, growth_height;
+    uint64_t outgrown_at; /* the height in the last notice of growth; 0 if it had none */
     double ahead_share;
     adit_limiter fault_lines;
 } adit_notices;

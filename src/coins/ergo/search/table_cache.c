@@ -224,6 +224,8 @@ static void book_readiness(adit_table_cache *cache)
     readiness->progress = cache->stage == ADIT_TABLE_FILLING && takeover->rows > 0
                               ? 1 - (double)takeover->left / (double)takeover->rows
                               : readiness->ready;
+    readiness->outgrown_at =
+        cache->height < cache->notices.outgrown_at ? cache->notices.outgrown_at : 0;
     readiness->settling =
         !readiness->ready || (wants_next(cache) && !cache->ahead.done) ||
         (cache->room.tuner.searching && !adit_layout_is_bare(&cache->room.layout));

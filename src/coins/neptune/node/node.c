@@ -142,6 +142,7 @@ static void adopt(neptune_node *node, const adit_neptune_template *template)
                       "brought it, blocks may be refused until you update adit",
                       template->unknown);
     }
+    node->base.totals.reward = adit_neptune_template_reward(template);
     adit_neptune_template_set(&node->template, template);
     drop_job(node);
     if (!template_is_current(node))

@@ -14,6 +14,12 @@ OTHER_WALLET = "4MQyML64GnzMxZgm"
 ASKED = r"""="\$\(read -rsp '[^']*' s; printf %s "\$s"\)\""""
 
 
+@pytest.fixture(autouse=True)
+def without_opencl(monkeypatch, tmp_path):
+    """Loading it would take most of each run's time."""
+    monkeypatch.setenv("OCL_ICD_VENDORS", str(tmp_path / "none"))
+
+
 def read_cases():
     """Each is a line, and the indented lines below it."""
     text = (ROOT / "tests/fixtures/other-miners.txt").read_text().replace("\\\n", "")

@@ -7,7 +7,7 @@ _adit_offer() {
 
 _adit() {
     local program=$1 word=$2 flag=$3 command=mine
-    local commands='mine demo devices verify bench check relay submit'
+    local commands='mine demo devices verify bench check setup relay submit'
     COMPREPLY=()
     if ((COMP_CWORD > 1)) && [[ " $commands " == *" ${COMP_WORDS[1]} "* ]]; then
         command=${COMP_WORDS[1]}
@@ -23,6 +23,10 @@ _adit() {
 
     case $flag in
     -a | --algo) _adit_offer -W 'autolykos2 neptune autolykos2+neptune' -- "$word" ;;
+    --as)
+        _adit_offer -W 't-rex lolminer rigel nbminer teamredminer srbminer gminer bzminer nanominer
+            soat-miner' -- "$word"
+        ;;
     --coin) _adit_offer -W 'ergo neptune' -- "$word" ;;
     --difficulty-mode) _adit_offer -W 'auto multiply ignore' -- "$word" ;;
     --watchdog) _adit_offer -W 'recover exit' -- "$word" ;;
@@ -49,7 +53,7 @@ _adit_flag_or_file() {
         fi
     done < <("${program/#\~\//$HOME/}" "$command" --help 2>/dev/null)
     [[ $command == verify && $flag == neptune && $word != -* ]] && takes=FILE
-    [[ $command == submit && -z $takes && $word != -* ]] && takes=FILE
+    [[ $command =~ submit|setup && -z $takes && $word != -* ]] && takes=FILE
 
     case $takes in
     FILE) _adit_offer -f -- "$word" ;;

@@ -38,11 +38,14 @@ def main() -> None:
         library.adit_autolykos2_hit(out, HEIGHT, MSG, nonce)
         return int.from_bytes(out.raw, "big")
 
+    def with_hashlib(nonce: bytes) -> int:
+        return int(autolykos.hit(HEIGHT, MSG, nonce, rows))
+
     ours, theirs = [], []
     for turn in range(options.rounds):
         nonces = [(turn * CHECKS + i).to_bytes(8, "big") for i in range(CHECKS)]
         our_rate, hits = timed(with_libadit, nonces)
-        their_rate, expected = timed(lambda nonce: autolykos.hit(HEIGHT, MSG, nonce, rows), nonces)
+        their_rate, expected = timed(with_hashlib, nonces)
         if hits != expected:
             raise SystemExit("libadit and hashlib disagree")
         ours.append(our_rate)

@@ -4,6 +4,7 @@
 
 #include "adit/adit.h"
 #include "cli/commands/commands.h"
+#include "cli/settings/other_miners/translate.h"
 #include "os/process.h"
 #include "os/restart.h"
 
@@ -26,6 +27,8 @@ static bool run(const adit_arguments *arguments, adit_error *err)
         return adit_command_bench(arguments, err);
     case ADIT_COMMAND_CHECK:
         return adit_command_check(arguments, err);
+    case ADIT_COMMAND_SETUP:
+        return adit_command_setup(arguments, err);
     case ADIT_COMMAND_MINE:
     case ADIT_COMMAND_DEMO:
         return adit_command_mine(arguments, err);
@@ -67,8 +70,8 @@ int main(int argc, char **argv)
     argv = adit_restart_arguments(argc, argv);
     adit_error err = {0};
     adit_arguments arguments = {0};
-    const bool ok = adit_arguments_parse(&arguments, argc, argv, &err) && run(&arguments, &err) &&
-                    flush_output(&err);
+    const bool ok = adit_arguments_translate(&arguments, argc, argv, stderr, &err) &&
+                    run(&arguments, &err) && flush_output(&err);
     adit_values_release(&arguments.values);
     return ok ? EXIT_SUCCESS : adit_print_failure(&err);
 }

@@ -37,6 +37,20 @@ typedef struct adit_foreign_flags {
     const char *names, *advice;
 } adit_foreign_flags;
 
+/* What other miners call the coin or its algorithm. "" is for those that mine it unasked. */
+typedef struct adit_foreign_name {
+    const char *name;
+    const char
+        *miners; /* as cli/settings/other_miners names them, with spaces between; NULL for all */
+} adit_foreign_name;
+
+/* Another miner's long flag that stands for one of the coin's own switches. */
+typedef struct adit_foreign_switch {
+    const char *miner, *flag;
+    const char *value, *option; /* the value that turns the option on; NULL if none does */
+    const char *otherwise;      /* the note for any other */
+} adit_foreign_switch;
+
 typedef struct adit_coin {
     const adit_algorithm *algorithm;
 
@@ -80,6 +94,8 @@ typedef struct adit_coin {
     const adit_command_info *commands;
     size_t option_count, command_count;
     adit_foreign_flags foreign;
+    const adit_foreign_name *foreign_names; /* these two end in a row of zeros, or are NULL */
+    const adit_foreign_switch *foreign_switches;
 } adit_coin;
 
 #endif

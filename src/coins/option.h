@@ -12,6 +12,7 @@ typedef enum adit_command {
     ADIT_COMMAND_VERIFY,
     ADIT_COMMAND_BENCH,
     ADIT_COMMAND_CHECK,
+    ADIT_COMMAND_SETUP,
     ADIT_SHARED_COMMANDS
 } adit_command;
 

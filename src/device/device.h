@@ -27,6 +27,12 @@ typedef struct adit_pci {
     uint32_t domain, bus, device, function;
 } adit_pci;
 
+enum {
+    ADIT_VENDOR_AMD = 0x1002,
+    ADIT_VENDOR_NVIDIA = 0x10de,
+    ADIT_VENDOR_INTEL = 0x8086
+};
+
 /* What discovery learns without opening the device. */
 typedef struct adit_device_info {
     const adit_backend *backend;

@@ -46,10 +46,11 @@ void adit_rig_discover(adit_rig *rig);
 /* The second half of discovery: sorts, numbers and labels devices that stand in any order. */
 void adit_rig_arrange(adit_rig *rig);
 
-/* Applies -d: a comma list of indexes, PCI addresses and API names; NULL means every GPU, or the
- * CPU if there is none. No device is chosen twice. `threads` is for the CPU; 0 leaves room for
- * the chosen GPUs' threads. A card that is named twice runs through the API of its first mention,
- * and the result is in the rig's order.
+/* Applies -d: a comma list of indexes, PCI addresses, and names of APIs and makers; NULL means
+ * every GPU, or the CPU if there is none. An entry after ^ is taken out of the others, or of that
+ * default. No device is chosen twice. `threads` is for the CPU; 0 leaves room for the chosen GPUs'
+ * threads. A card that is named twice runs through the API of its first mention, and the result is
+ * in the rig's order.
  *
  * A device that is not there now may be later, so it is only noted as missing; the failure, if none
  * is left, is ADIT_E_UNAVAILABLE. ADIT_E_INPUT is for a list that could suit no rig. */
@@ -96,6 +97,9 @@ void adit_rig_prepare(void);
 /* Discovery and then selection. */
 bool adit_rig_choose(adit_device_list *chosen, adit_rig *rig, const char *selection,
                      unsigned threads, adit_error *err);
+
+/* "NVIDIA", "AMD" or "Intel" for a GPU of theirs, as -d takes it in any case; otherwise "". */
+const char *adit_vendor_name(const adit_device_info *info);
 
 /* "0a:00.0", with the domain in front unless it is zero; "-" if unknown. */
 adit_label adit_pci_text(adit_pci pci);

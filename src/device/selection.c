@@ -15,12 +15,27 @@ typedef struct choice {
     const adit_rig *rig;
     adit_device_list *chosen;
     const adit_device_info *by_index[ADIT_MAX_DEVICES];
+    const struct choice *excluded; /* may be NULL */
 } choice;
+
+static const struct {
+    uint32_t id;
+    const char *name;
+} vendors[] = {
+    {ADIT_VENDOR_NVIDIA, "NVIDIA"}, {ADIT_VENDOR_AMD, "AMD"}, {ADIT_VENDOR_INTEL, "Intel"}};
+
+const char *adit_vendor_name(const adit_device_info *info)
+{
+    for (size_t i = 0; info->is_gpu && i < ADIT_COUNT(vendors); i++)
+        if (info->maker == vendors[i].id)
+            return vendors[i].name;
+    return "";
+}
 
 /* Keeps the first way of reaching a card that is offered. */
 static void take(choice *c, const adit_device_info *info)
 {
-    if (c->by_index[info->index])
+    if (c->by_index[info->index] || (c->excluded && c->excluded->by_index[info->index]))
         return;
     c->by_index[info->index] = info;
     c->chosen->place_of[info->index] = (unsigned)c->chosen->place_count++;
@@ -115,8 +130,29 @@ bool adit_pci_same(adit_pci a, adit_pci b)
            a.function == b.function;
 }
 
+static void take_vendor(choice *c, const char *name)
+{
+    const adit_device_list *list = &c->rig->devices;
+    bool found = false;
+    for (const adit_device_info *info = list->at; info < list->at + list->count; info++) {
+        if (strcmp(adit_vendor_name(info), name) == 0) {
+            take(c, info);
+            found = true;
+        }
+    }
+    c->chosen->places_fixed = false;
+    if (!found)
+        adit_missing_add(&c->chosen->missing, name);
+}
+
 static bool take_item(choice *c, const char *item, adit_error *err)
 {
+    for (size_t i = 0; i < ADIT_COUNT(vendors); i++) {
+        if (strcasecmp(item, vendors[i].name) == 0) {
+            take_vendor(c, vendors[i].name);
+            return true;
+        }
+    }
     const char *api;
     for (size_t i = 0; (api = adit_api_at(i)) != NULL; i++) {
         if (strcasecmp(item, api) == 0) {
@@ -168,36 +204,53 @@ static void copy_item(char item[ITEM_SIZE], const char *text, size_t length)
     adit_text_clean(item, ITEM_SIZE, item);
 }
 
-static bool take_list(choice *c, const char *text, adit_error *err)
+/* Takes the entries after a ^, or those without; `any` says whether there was one. */
+static bool take_list(choice *c, bool *any, const char *text, bool marked, adit_error *err)
 {
+    *any = false;
     do {
         char item[ITEM_SIZE];
         size_t length = strcspn(text, ",");
         copy_item(item, text, length);
-        if (!*item) {
+        text += length;
+        if ((*item == '^') != marked)
+            continue;
+        *any = true;
+        if (!item[marked]) {
             adit_error_set(err, ADIT_E_INPUT, "-d: the list has an empty entry");
             return explain(err);
         }
         const size_t missing = c->chosen->missing.count;
-        if (!take_item(c, item, err))
+        if (!take_item(c, item + marked, err))
             return false;
         c->chosen->place_count += c->chosen->missing.count - missing;
-        text += length;
     } while (skip(&text, ','));
     return true;
+}
+
+static void forget(adit_device_list *chosen)
+{
+    chosen->count = chosen->missing.count = chosen->place_count = 0;
+    chosen->places_fixed = true;
+    chosen->cpu_named = false;
 }
 
 bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *selection,
                      unsigned threads, adit_error *err)
 {
-    choice c = {.rig = rig, .chosen = chosen};
-    chosen->count = chosen->missing.count = chosen->place_count = 0;
-    chosen->places_fixed = selection != NULL;
-    chosen->cpu_named = false;
-    if (!selection)
-        take_default(&c);
-    else if (!take_list(&c, selection, err))
+    choice excluded = {.rig = rig, .chosen = chosen}, c = excluded;
+    c.excluded = &excluded;
+    bool any = false;
+    forget(chosen);
+    if (selection && !take_list(&excluded, &any, selection, true, err))
         return false;
+    forget(chosen);
+    if (selection && !take_list(&c, &any, selection, false, err))
+        return false;
+    if (!any) {
+        chosen->places_fixed = false;
+        take_default(&c);
+    }
 
     for (size_t i = 0; i < ADIT_MAX_DEVICES; i++)
         if (c.by_index[i])

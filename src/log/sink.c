@@ -172,6 +172,7 @@ adit_log_sink *adit_log_sink_file(const char *path, adit_log_complaint *complain
     sink->complain = complain;
     sink->context = context;
     sink->fd = -1;
+    adit_folders_make(path, false); /* only now: one that goes later may be a disk's */
     if (adit_append_follow(&sink->fd, path, true) ||
         (errno != EISDIR && errno != ENOTDIR && errno != ENAMETOOLONG))
         return start(sink, err);

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "os/authorities.h"
@@ -47,6 +48,15 @@ bool adit_stream_is_ready(int fd, int milliseconds)
 bool adit_stream_is_terminal(int fd)
 {
     return isatty(fd);
+}
+
+void adit_terminal_echo(bool on)
+{
+    struct termios modes;
+    if (tcgetattr(STDIN_FILENO, &modes) != 0)
+        return;
+    modes.c_lflag = (modes.c_lflag & ~(tcflag_t)(ECHO | ECHONL)) | (on ? ECHO : ECHONL);
+    tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 }
 
 size_t adit_stream_write(int fd, const char *text, size_t size)

@@ -29,6 +29,9 @@ bool adit_stream_is_ready(int fd, int milliseconds);
 
 bool adit_stream_is_terminal(int fd); /* and one that understands escape codes */
 
+/* Whether a terminal on standard input shows what is typed. Enter starts a new line either way. */
+void adit_terminal_echo(bool on);
+
 /* Waits until all is written, or a write fails and sets errno. Returns how much was. */
 size_t adit_stream_write(int fd, const char *text, size_t size);
 

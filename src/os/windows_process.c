@@ -142,6 +142,17 @@ bool adit_stream_is_ready(int fd, int milliseconds)
     return true;
 }
 
+void adit_terminal_echo(bool on)
+{
+    HANDLE console = GetStdHandle(STD_INPUT_HANDLE);
+    DWORD mode;
+    if (!GetConsoleMode(console, &mode))
+        return;
+    SetConsoleMode(console, on ? mode | ENABLE_ECHO_INPUT : mode & ~(DWORD)ENABLE_ECHO_INPUT);
+    if (on)
+        putchar('\n');
+}
+
 bool adit_stream_is_terminal(int fd)
 {
     DWORD mode;

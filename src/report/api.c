@@ -15,6 +15,7 @@
 #include "report/history.h"
 #include "report/metrics.h"
 #include "report/summary.h"
+#include "report/t_rex.h"
 #include "source/health.h"
 
 #define PLAIN_TEXT "text/plain; charset=utf-8"
@@ -67,6 +68,12 @@ static int write_summary(adit_api_server *api, struct evbuffer *body)
     return write_json(body, summary, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
+static int write_t_rex(adit_api_server *api, struct evbuffer *body)
+{
+    return write_json(body, adit_t_rex_summary(fresh_snapshot(api), &api->history),
+                      JSON_COMPACT | JSON_REAL_PRECISION(6));
+}
+
 static int write_history(adit_api_server *api, struct evbuffer *body)
 {
     return write_json(body, adit_history_json(&api->history),
@@ -99,6 +106,7 @@ static const struct route {
     const adit_blob *file;
 } routes[] = {
     {"/api/v1/summary", "application/json", true, write_summary, NULL},
+    {"/summary", "application/json", true, write_t_rex, NULL},
     {"/metrics", "text/plain; version=0.0.4; charset=utf-8", true, write_metrics, NULL},
     {"/healthz", PLAIN_TEXT, false, write_health, NULL},
     {"/", "text/html; charset=utf-8", false, NULL, &adit_blob_page_html},
@@ -251,7 +259,8 @@ static void on_request(struct evhttp_request *request, void *context)
         add_header(request, "Allow", "GET, HEAD");
         refuse(request, HTTP_BADMETHOD, "this route is read-only");
     } else if (!route) {
-        refuse(request, HTTP_NOTFOUND, "the routes are /, /api/v1/summary, /metrics and /healthz");
+        refuse(request, HTTP_NOTFOUND,
+               "the routes are /, /api/v1/summary, /summary, /metrics and /healthz");
     } else if (route->file) {
         evbuffer_add_reference(body, route->file->data, route->file->size, NULL, NULL);
         reply(request, HTTP_OK, route->type);

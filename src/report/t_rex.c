@@ -114,7 +114,8 @@ static json_t *describe_pool(const adit_coin_snapshot *coin)
     put_text(object, "url", source->name);
     put_text(object, "user", "");
     put_text(object, "worker", "");
-    put_text(object, "difficulty", isfinite(coin->difficulty) ? adit_si(coin->difficulty, "").text : "0");
+    put_text(object, "difficulty",
+             isfinite(coin->difficulty) ? adit_si(coin->difficulty, "").text : "0");
     put_whole(object, "ping", source->latency * 1e3);
     put_whole(object, "retries", (double)source->reconnects);
     put_whole(object, "last_submit_ts", 0);

@@ -211,7 +211,7 @@ def test_a_dry_run_checks_and_shows_but_starts_nothing(adit, pool, tmp_path):
     output = adit.run(*flags, "-u", WALLET, "--intensity", 80, "--api", pool.port).stdout
     assert f"127.0.0.1:{pool.port}, login {WALLET[:6]}" in output and "intensity 80" in output
     assert "hunter2" not in output and "warning" not in output
-    assert "warning: the log file no/log" in adit.run(*flags, "-u", WALLET, "-l", "no/log").stdout
+    assert "no/log would be made" in adit.run(*flags, "-u", WALLET, "-l", "no/log").stdout
     assert "checksum" in adit.run(*flags, "-u", WALLET[:-1] + "B", status=2).stderr
     adit.run(*flags, "-u", WALLET, "--api", "nonsense", status=2)
     assert pool.clients == [] and not (tmp_path / "log").exists()

@@ -10,7 +10,7 @@ import pytest
 from driver import BINARY, ROOT, Adit, need_program
 from pool import WALLET
 
-COMMANDS = ["mine", "demo", "devices", "verify", "bench", "check", "relay", "submit"]
+COMMANDS = ["mine", "demo", "devices", "verify", "bench", "check", "setup", "relay", "submit"]
 
 
 @functools.lru_cache(maxsize=None)

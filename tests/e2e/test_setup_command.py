@@ -66,7 +66,7 @@ def test_a_terminal_does_not_show_the_password(adit, pool, tmp_path):
     with subprocess.Popen(adit.command("setup"), stdin=theirs, stdout=theirs, cwd=tmp_path) as run:
         os.close(theirs)
         for cue, reply in [(b"Coin", "ergo"), (b"@FILE", WALLET), (b"HOST:", pool.url),
-                            (b"Enter)", "hunter2"), (b"adit -c", "")]:
+                           (b"Enter)", "hunter2"), (b"adit -c", "")]:
             while cue not in shown:
                 shown += os.read(ours, 4096)
             os.write(ours, f"{reply}\n".encode() if reply else b"")

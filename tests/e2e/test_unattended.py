@@ -204,7 +204,7 @@ def test_pings_are_only_for_the_process_that_systemd_watches(adit):
 
 def test_intensity_leaves_the_processor_mostly_free(adit):
     """Load can only lower the share, so this bound holds on any machine."""
-    miner = adit.start("demo", "-d", "cpu", "--threads", 1, "--intensity", 15, "--api", 0)
+    miner = adit.start("demo", "-d", "cpu", "--threads", 1, "--intensity", "15%", "--api", 0)
     Api(miner).wait_hashing()
     began, used = time.monotonic(), miner.cpu_seconds()
     wait_until(lambda: miner.cpu_seconds() > used + 0.2)

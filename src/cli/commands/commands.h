@@ -13,6 +13,7 @@ bool adit_command_of_coin(const adit_arguments *arguments, adit_error *err);
 bool adit_command_mine(const adit_arguments *arguments, adit_error *err); /* and the demo */
 bool adit_command_bench(const adit_arguments *arguments, adit_error *err);
 bool adit_command_check(const adit_arguments *arguments, adit_error *err);
+bool adit_command_setup(const adit_arguments *arguments, adit_error *err);
 
 /* With `overview`, the list of commands comes first. */
 void adit_help_print(FILE *to, adit_command command, bool overview);

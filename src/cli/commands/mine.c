@@ -311,7 +311,11 @@ static bool rehearse(session *s, adit_error *err)
     adit_plan_show(s->plan, &s->devices, s->plan->of[ADIT_OPT_API].text, s->log);
     const char *log_file = s->plan->of[ADIT_OPT_LOG_FILE].text;
     /* Only a warning, since the real run may be another user's. */
-    if (log_file && !adit_file_is_writable(log_file))
+    const bool unwritable = log_file && !adit_file_is_writable(log_file);
+    if (unwritable && errno == ENOENT)
+        adit_log_line(s->log, ADIT_LOG_PLAIN, "The folder of the log file %s would be made.",
+                      log_file);
+    else if (unwritable)
         adit_log_line(s->log, ADIT_LOG_WARNING,
                       "the log file %s could not be opened by this user: %s", log_file,
                       strerror(errno));

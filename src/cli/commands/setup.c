@@ -25,7 +25,7 @@ typedef struct interview {
     bool ended; /* the input has */
     const adit_coin *coin;
     answer wallet, url, password;
-    char *config;    /* the file's text */
+    char *config; /* the file's text */
     adit_values values;
     adit_pools pools;
 } interview;
@@ -47,7 +47,8 @@ static bool ask(answer *to, interview *in, const char *prompt, bool secret, adit
     const size_t length = strcspn(to->text, "\r\n");
     in->ended = !to->text[length] && !feof(stdin);
     if (in->ended)
-        return adit_fail(err, ADIT_E_INPUT, "an answer is text of at most %d bytes; nothing was written",
+        return adit_fail(err, ADIT_E_INPUT,
+                         "an answer is text of at most %d bytes; nothing was written",
                          ADIT_MAX_VALUE);
     to->text[length] = '\0';
     if (!secret)
@@ -113,7 +114,8 @@ static bool ask_wallet(interview *in, adit_error *err)
         free(login);
     }
     if (!*in->wallet.text)
-        return adit_fail(err, ADIT_E_INPUT, "adit has no wallet of its own: copy the address from yours");
+        return adit_fail(err, ADIT_E_INPUT,
+                         "adit has no wallet of its own: copy the address from yours");
     if (!check_wallet(in, err))
         return false;
     if (in->coin->is_address(in->wallet.text) ||
@@ -159,7 +161,8 @@ static bool try_server(interview *in, adit_error *err)
     }
     complain(err);
     return agrees(in, "Keep it all the same? (y/N)", err) ||
-           (!in->ended && adit_fail(err, ADIT_E_INPUT, "then give another, or the same to try again"));
+           (!in->ended &&
+            adit_fail(err, ADIT_E_INPUT, "then give another, or the same to try again"));
 }
 
 static bool ask_server(interview *in, adit_error *err)
@@ -186,7 +189,7 @@ static bool refuse_path(const interview *in, adit_error *err)
 
 static bool may_write(interview *in, adit_error *err)
 {
-    if (!adit_file_is_writable(in->path))
+    if (!adit_file_is_writable(in->path) && errno != ENOENT)
         return refuse_path(in, err);
     if (!adit_file_is_readable(in->path) && errno == ENOENT)
         return true;

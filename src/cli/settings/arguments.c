@@ -1,6 +1,7 @@
 #include "cli/settings/arguments.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/settings/suggest.h"
@@ -104,8 +105,7 @@ static adit_value *place_for(adit_values *values, adit_option_id id, adit_error 
     return NULL;
 }
 
-/* Leaves one '*', so that the length does not show either. */
-static void wipe(char *text)
+void adit_wipe(char *text)
 {
     const size_t length = strlen(text);
     memset(text, '\0', length);
@@ -126,12 +126,14 @@ static void wipe_url(char *url)
     }
     char *path = strpbrk(host, "/?");
     if (path)
-        wipe(path + 1);
+        adit_wipe(path + 1);
 }
 
 static bool parse_flag(parser *p, adit_error *err)
 {
     flag f = split_flag(p->argv[p->at]);
+    if (f.id == ADIT_OPTIONS || !adit_option_serves(f.id, p->out->command))
+        p->out->unknown_at = p->at;
     if (f.id == ADIT_OPTIONS)
         return refuse_unknown(&f, p->out->command, err);
     if (!adit_option_serves(f.id, p->out->command))
@@ -150,7 +152,7 @@ static bool parse_flag(parser *p, adit_error *err)
                                option->value);
     const bool ok = adit_value_set(value, f.id, f.value, err);
     if (option->secret)
-        wipe(f.value);
+        adit_wipe(f.value);
     if (f.id == ADIT_OPT_URL)
         wipe_url(f.value);
     return ok;
@@ -203,8 +205,7 @@ static bool parse_command(parser *p, adit_error *err)
                      adit_word_shown(nearest.word).text);
 }
 
-/* A script saved on Windows ends its last argument with a carriage return, or adds one alone. */
-static int without_carriage_return(int argc, char **argv)
+int adit_without_carriage_return(int argc, char **argv)
 {
     char *last = argc > 1 ? argv[argc - 1] : NULL;
     const size_t length = last ? strlen(last) : 0;
@@ -214,10 +215,26 @@ static int without_carriage_return(int argc, char **argv)
     return argc - (length == 1);
 }
 
+bool adit_check_intensity(const char *list, adit_error *err)
+{
+    for (size_t length; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        char *end;
+        const long number = strtol(list, &end, 10);
+        if (end + strspn(end, " ") == list + length && number >= 8 && number <= 25)
+            return adit_fail(err, ADIT_E_INPUT,
+                             "an intensity of %ld is the size of a launch to T-Rex, and a share of "
+                             "the time to adit. For full speed, leave it out or add --as t-rex; to "
+                             "work %ld%% of the time, write %ld%%",
+                             number, number, number);
+    }
+    return true;
+}
+
 bool adit_arguments_parse(adit_arguments *arguments, int argc, char **argv, adit_error *err)
 {
     parser p = {
-        .out = arguments, .argv = argv, .argc = without_carriage_return(argc, argv), .at = 1};
+        .out = arguments, .argv = argv, .argc = adit_without_carriage_return(argc, argv), .at = 1};
     if (!parse_command(&p, err))
         return false;
     for (bool flags = true; p.at < p.argc; p.at++) {
@@ -228,5 +245,7 @@ bool adit_arguments_parse(adit_arguments *arguments, int argc, char **argv, adit
                                                       : parse_operand(&p, err)))
             return false;
     }
-    return true;
+    const char *intensity = arguments->values.of[ADIT_OPT_INTENSITY].text;
+    arguments->unclear_intensity = intensity && !adit_check_intensity(intensity, err);
+    return !arguments->unclear_intensity;
 }

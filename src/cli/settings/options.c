@@ -20,6 +20,8 @@ static const adit_command_info commands[ADIT_SHARED_COMMANDS] = {
         .summary = "Measure each device's rate, beside its ceiling"},
     [ADIT_COMMAND_CHECK] = {"check", .usage = "check",
         .summary = "Prove that each device computes correctly"},
+    [ADIT_COMMAND_SETUP] = {"setup", .operands = 1, .usage = "setup [FILE]",
+        .summary = "Ask for coin, wallet and pool, try them, and write adit.json"},
 };
 
 #define DAY 86400
@@ -35,6 +37,9 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
         .help = "{algo (Coin):, }, or {dual algo:+} for both at once"},
     [ADIT_OPT_CONFIG] = {"config", .letter = 'c', .commands = ADIT_MINE, ADIT_TAKES(PATH, "FILE"),
         .flag_only = true, .help = "read settings from a JSON file; flags override it"},
+    [ADIT_OPT_AS] = {"as", .commands = ADIT_MINE, ADIT_TAKES(TEXT, "MINER"), .flag_only = true,
+        .help = "read the line as this miner would: t-rex, lolminer, rigel, nbminer, teamredminer, "
+                "srbminer, gminer, bzminer, nanominer or soat-miner"},
     [ADIT_OPT_DRY_RUN] = {"dry-run", .commands = ADIT_MINE, .flag_only = true,
         .help = "check the settings, show them and exit, without connecting"},
     [ADIT_OPT_DURATION] = {"duration", .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
@@ -109,7 +114,8 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
 
     [ADIT_OPT_DEVICES] = {"devices", .letter = 'd', .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_TAKES(LIST, "LIST"),
-        .help = "indexes, PCI addresses, cuda, opencl or cpu, with commas between"},
+        .help = "indexes, PCI addresses, cuda, opencl, nvidia, amd, intel or cpu, with commas "
+                "between; ^ before one leaves it out"},
     [ADIT_OPT_THREADS] = {"threads", .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_WHOLE("N", 1, 1024),
         .help = "how many threads the CPU device uses"},
@@ -125,7 +131,8 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_BALANCE] = {"balance", .commands = ADIT_RUN | ADIT_BENCH, ADIT_WHOLE("N", 1, 16),
         .help = "with two algorithms, {second Coin:}'s weight, from 1 to 16 (default 5)"},
     [ADIT_OPT_INTENSITY] = {"intensity", .commands = ADIT_RUN, ADIT_WHOLE("PERCENT", 1, 100),
-        .help = "the share of the time that a device works (default 100)"},
+        .may_be_percent = true,
+        .help = "the share of the time that a device works, as in 80% (default 100%)"},
     [ADIT_OPT_CORE_LOCK] = {"core-lock", .commands = ADIT_RUN, LOCK,
         .help = "hold the core's clock here; like the next six, it needs root and is undone on exit"},
     [ADIT_OPT_MEM_LOCK] = {"mem-lock", .commands = ADIT_RUN, LOCK,

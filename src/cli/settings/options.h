@@ -10,6 +10,7 @@
 typedef enum adit_option_id {
     ADIT_OPT_ALGO,
     ADIT_OPT_CONFIG,
+    ADIT_OPT_AS,
     ADIT_OPT_DRY_RUN,
     ADIT_OPT_DURATION,
     ADIT_OPT_PROXY,

@@ -34,6 +34,25 @@ static const adit_option options[ADIT_ERGO_FLAGS] = {
     [ADIT_ERGO_NO_PREBUILD] = {"no-prebuild", .after = "kernel", .commands = ADIT_RUN,
         .help = "never build the next block's table ahead of time"},
 };
+
+static const adit_foreign_name foreign_names[] = {
+    {"autolykos2", "T-Rex lolMiner Rigel TeamRedMiner SRBMiner GMiner"},
+    {"ergo", "NBMiner GMiner BzMiner"},
+    {"autolykos", "nanominer"},
+    {"erg", NULL},
+    {"", "soat-miner"},
+    {0}};
+
+#define PREBUILDS "adit builds the next table ahead, as far as it fits, unless given --no-prebuild"
+
+static const adit_foreign_switch foreign_switches[] = {
+    {"T-Rex", "dataset-mode", "1", "no-prebuild", PREBUILDS},
+    {"lolMiner", "ergo-prebuild", "0", "no-prebuild", PREBUILDS},
+    {"Rigel", "autolykos2-prebuild", "off", "no-prebuild", PREBUILDS},
+    {"TeamRedMiner", "autolykos_prebuild", "0", "no-prebuild", PREBUILDS},
+    {"SRBMiner", "autolykos2-preload", NULL, "no-prebuild", PREBUILDS},
+    {"soat-miner", "cache-dag", "off", "no-prebuild", PREBUILDS},
+    {0}};
 /* clang-format on */
 
 #define WAY_THROUGH ", or add --no-address-check if the login is right"
@@ -98,6 +117,7 @@ const adit_coin adit_ergo_coin = {
     .check_kernel = adit_ergo_check_kernel,
     .options = options,
     .option_count = ADIT_COUNT(options),
-    .foreign = {" dataset-mode ergo-prebuild autolykos2-prebuild autolykos-prebuild ",
-                "adit builds the next table ahead, as far as it fits, unless given --no-prebuild"},
+    .foreign = {" dataset-mode ergo-prebuild autolykos2-prebuild autolykos-prebuild ", PREBUILDS},
+    .foreign_names = foreign_names,
+    .foreign_switches = foreign_switches,
 };

@@ -112,10 +112,20 @@ static void selections_choose_without_renumbering(void **state)
         {"00000000:0A:00.0", "1:opencl5"},
         {"10000:00:00.0", "3:opencl2"},
         {"5", "5:opencl0"},
+        {"NVIDIA", "0:cuda1 2:cuda0"},
+        {"amd,cpu", "1:opencl5 6:cpu0"},
+        {"^0a:00.0,^3,^ff:00.0", "0:cuda1 2:cuda0 4:opencl1"},
+        {"nvidia,^0", "2:cuda0"},
+        {"^nvidia,opencl", "1:opencl5 3:opencl2 4:opencl1"},
     };
     make_mixed_rig();
+    for (adit_device_info *info = rig.devices.at; info->index < 3; info++)
+        info->maker = info->index == 1 ? ADIT_VENDOR_AMD : ADIT_VENDOR_NVIDIA;
     for (size_t i = 0; i < ADIT_COUNT(cases); i++)
         assert_string_equal(choose(cases[i][0]), cases[i][1]);
+    assert_refused("intel", ADIT_E_UNAVAILABLE, "Intel");
+    assert_refused("^0,^1,^2,^3,^4", ADIT_E_UNAVAILABLE, "no device");
+    assert_refused("^", ADIT_E_INPUT, "empty entry");
 }
 
 static void without_a_gpu_the_cpu_is_chosen_and_pocl_only_if_named(void **state)

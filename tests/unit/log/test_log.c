@@ -176,10 +176,12 @@ static void the_file_is_its_owners_alone_whoever_made_it(void **state)
 static void the_file_waits_for_a_missing_folder(void **state)
 {
     bench *b = *state;
-    for (int from_the_start = 0; from_the_start < 2; from_the_start++) {
+    for (int reopened = 0; reopened < 2; reopened++) {
         assert_true(unlink(b->path) == 0 && rmdir(b->folder) == 0);
-        if (from_the_start)
+        if (reopened) { /* which makes both again */
             reopen(b);
+            assert_true(unlink(b->path) == 0 && rmdir(b->folder) == 0);
+        }
         adit_log_line(b->log, ADIT_LOG_PLAIN, "lost");
         expect_console(b, "warning: cannot write to the log file .*No such file.*mining goes on");
         assert_int_equal(mkdir(b->folder, 0700), 0);

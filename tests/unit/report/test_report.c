@@ -14,6 +14,7 @@
 #include "report/history.h"
 #include "report/metrics.h"
 #include "report/summary.h"
+#include "report/t_rex.h"
 
 #define AWKWARD "a\"b\\c\nd\xff"
 
@@ -183,10 +184,47 @@ static void bad_options_are_refused_without_showing_the_token(void **state)
     assert_true(adit_api_check(&(adit_api_options){.address = "0", .token = longest + 1}, &err));
 }
 
+static void t_rexs_summary_has_its_units_and_its_spans(void **state)
+{
+    static adit_history history;
+    adit_snapshot *snapshot = *state;
+    adit_device_snapshot *card = &snapshot->devices[0];
+    snapshot->coin_count = 2;
+    snapshot->coins[0].difficulty = 4e9;
+    snapshot->coins[1].algorithm = "second";
+    card->info.is_gpu = true;
+    card->info.maker = ADIT_VENDOR_AMD;
+    card->readings.fan = 0.62;
+    card->readings.watts = 100;
+    card->readings.core_hz = 1.4e9;
+    for (int i = 0; i < 400; i++) {
+        card->tally[0].rate = i < 395 ? 36e6 : 72e6;
+        adit_history_add(&history, snapshot);
+    }
+    json_t *summary = adit_t_rex_summary(snapshot, &history);
+    char *text = json_dumps(summary, JSON_COMPACT);
+    static const char *const present[] = {
+        "\"hashrate\":72000000,\"hashrate_minute\":72000000,\"hashrate_hour\":36600000,",
+        "\"accepted_count\":5,\"rejected_count\":7,\"invalid_count\":0,\"solved_count\":9",
+        "\"url\":\"p:1\",\"user\":\"\",\"worker\":\"\",\"difficulty\":\"4.000 G\"",
+        "\"name\":\"a\\\"b\\\\c?d?\",\"vendor\":\"AMD\"",
+        "\"pci_bus\":138,",
+        "\"temperature\":58,\"fan_speed\":62,\"power\":100,\"power_avr\":100,\"cclock\":1400,",
+        "\"efficiency\":\"720kH/W\"",
+        "\"dual_stat\":{\"algorithm\":\"second\""};
+    for (size_t i = 0; i < ADIT_COUNT(present); i++)
+        if (!strstr(text, present[i]))
+            fail_msg("%s lacks %s", text, present[i]);
+    assert_null(strstr(text, "null"));
+    free(text);
+    json_decref(summary);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(metrics_escape_text_and_leave_out_what_is_unknown),
+        cmocka_unit_test(t_rexs_summary_has_its_units_and_its_spans),
         cmocka_unit_test(the_summary_has_null_for_what_is_unknown),
         cmocka_unit_test(the_summary_counts_blocks_and_says_who_is_paid),
         cmocka_unit_test(the_history_keeps_the_last_hour_in_order),

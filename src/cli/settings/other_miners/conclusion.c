@@ -39,7 +39,8 @@ static void split_passwords(adit_reading *r, adit_foreign_coin *coin)
 static bool share_out(pool_row *rows, const adit_foreign_coin *coin, adit_rule_kind kind,
                       adit_error *err)
 {
-    static const char *const names[] = {"pool", "login", "rig's name", "password", "port", "TLS flag"};
+    static const char *const names[] = {"pool",     "login", "rig's name",
+                                        "password", "port",  "TLS flag"};
     const size_t pools = coin->count[ADIT_RULE_POOL], count = coin->count[kind];
     for (size_t i = 0; i < count; i++) {
         const adit_pool_part *part = &coin->parts[kind][i];
@@ -96,7 +97,8 @@ static bool add_pools(adit_reading *r, adit_foreign_coin *coin, bool dual, adit_
         if (!add_url(r, rows[i], err))
             return false;
         add(r, ADIT_OPT_COIN, dual ? coin->coin->algorithm->name : NULL);
-        add(r, ADIT_OPT_USER, rows[i][ADIT_RULE_LOGIN]);
+        if (i == 0 || rows[i][ADIT_RULE_LOGIN] != rows[i - 1][ADIT_RULE_LOGIN])
+            add(r, ADIT_OPT_USER, rows[i][ADIT_RULE_LOGIN]); /* one for all is inherited */
         add(r, ADIT_OPT_WORKER, rows[i][ADIT_RULE_WORKER]);
         add(r, ADIT_OPT_PASS, rows[i][ADIT_RULE_PASSWORD]);
         for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)

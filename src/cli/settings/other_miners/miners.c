@@ -143,7 +143,8 @@ static const adit_rule gminer[] = {
     {EACH("cclock", "core-offset", offset)}, {EACH("lock_cclock", "core-lock", amount)},
     {EACH("mclock", "mem-offset", offset)}, {NOTE("cclock mclock", ON_AMD)},
     {EACH("pl", "power-limit", percent)}, {EACH("fan", "fan", amount)},
-    {SET("l logfile", "log-file")}, {SET("report_interval", "stats-interval")},
+    {SET("api", "api")}, {SET("l logfile", "log-file")},
+    {SET("report_interval", "stats-interval")},
     {OFF("c color", "no-color")},
     {NOTE("w watchdog", WATCHDOG)}, {NOTE("tfan", FAN_TARGET)}, {NOTE("mt", TUNING)},
     {NOTE("proto", "adit finds the pool's dialect by itself")},
@@ -184,7 +185,7 @@ static const adit_rule nanominer[] = {
 
 static const adit_rule soat_miner[] = {
     {IS(POOL, "pool")}, {IS(LOGIN, "wallet")}, {EACH("device", "devices", device)},
-    {EACH("mclk-offset", "mem-offset", transfer_rate)},
+    {EACH("mclk-offset", "mem-offset", offset)},
     {SET("interval", "stats-interval")}, {SWITCH("plain", "no-color")},
     {NOTE("batch", LAUNCHES)},
     {NOTE("mem-oc", "adit chooses no clock by itself; give --mem-offset"), EITHER},

@@ -16,9 +16,9 @@ typedef enum adit_rule_kind {
 
     ADIT_RULE_ALGO = ADIT_POOL_PARTS, /* each begins the flags of one more coin */
     ADIT_RULE_COIN,
-    ADIT_RULE_SET,       /* the option `to`; with a `unit`, from a list with an entry for each card */
-    ADIT_RULE_ENABLE,    /* turns `to` on or off; on, it is `text` unless another flag sets it */
-    ADIT_RULE_DISABLE,   /* the opposite */
+    ADIT_RULE_SET,     /* the option `to`; with a `unit`, from a list with an entry for each card */
+    ADIT_RULE_ENABLE,  /* turns `to` on or off; on, it is `text` unless another flag sets it */
+    ADIT_RULE_DISABLE, /* the opposite */
     ADIT_RULE_API_HOST,  /* apart from its port */
     ADIT_RULE_SENSOR,    /* which one the heat limit is for */
     ADIT_RULE_NOTE,      /* has no effect, for the reason in `text` */

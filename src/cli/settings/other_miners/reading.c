@@ -135,14 +135,20 @@ static adit_foreign_flag read_flag(adit_reading *r, const adit_rule *rule, int a
     return flag;
 }
 
-/* If one card is to go without, all do. */
-static adit_rule rule_of_switch(adit_reading *r, const adit_foreign_switch *s, const char *value)
+/* Makes `*list` adit's own: "true" or "false" for each entry. */
+static adit_rule rule_of_switch(adit_reading *r, const adit_foreign_switch *s, const char **list)
 {
-    char *entries = adit_reading_keep(r, "%s", value ? value : "");
-    for (char *c = entries; (c = strchr(c, ','));)
-        *c = ' ';
-    if (s->value && adit_word_among(s->value, entries, true))
-        return (adit_rule){.kind = ADIT_RULE_ENABLE, .to = s->option, .text = "true"};
+    char own[ADIT_MAX_DEVICES * sizeof "false," + 1] = "";
+    for (const char *rest = s->value ? *list : NULL; rest;) {
+        const size_t length = strcspn(rest, ",");
+        const bool on = strlen(s->value) == length && strncasecmp(rest, s->value, length) == 0;
+        snprintf(own + strlen(own), sizeof own - strlen(own), "%s%s", *own ? "," : "",
+                 on ? "true" : "false");
+        rest = rest[length] ? rest + length + 1 : NULL;
+    }
+    *list = adit_reading_keep(r, "%s", own);
+    if (strstr(own, "true"))
+        return (adit_rule){.flags = s->flag, .kind = ADIT_RULE_SET, .to = s->option};
     return (adit_rule){.kind = ADIT_RULE_NOTE, .text = s->otherwise};
 }
 
@@ -150,10 +156,8 @@ static bool apply_all(adit_reading *r, rules *found, adit_foreign_flag flag, adi
 {
     if (!flag.value && found->at[0].takes == ADIT_TAKES_VALUE)
         return adit_fail(err, ADIT_E_INPUT, "%s needs a value", flag.shown);
-    if (found->of_coin) {
-        found->at[0] = rule_of_switch(r, found->of_coin, flag.value);
-        flag.value = NULL;
-    }
+    if (found->of_coin)
+        found->at[0] = rule_of_switch(r, found->of_coin, &flag.value);
     for (size_t i = 0; i < found->count; i++) {
         /* Where another rule sets the value, this one only turns the option on. */
         adit_foreign_flag given = flag;

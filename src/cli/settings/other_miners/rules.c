@@ -184,7 +184,8 @@ static bool set_each(adit_reading *r, const adit_rule *rule, adit_option_id id,
         note(r, flag, rule->text);
     const char *before = id == ADIT_OPT_DEVICES ? r->values[id] : NULL;
     if (seen[ADIT_ENTRY_TAKEN])
-        r->values[id] = adit_reading_keep(r, "%s%s%s", before ? before : "", before ? "," : "", list);
+        r->values[id] =
+            adit_reading_keep(r, "%s%s%s", before ? before : "", before ? "," : "", list);
     return true;
 }
 

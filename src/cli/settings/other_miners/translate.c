@@ -196,12 +196,6 @@ static finding guess(attempt **chosen, line *l, const adit_arguments *own, name_
     return FOUND;
 }
 
-/* adit's release took --intensity 22 for 22%, so that alone does not make a line T-Rex's. */
-static bool is_adits_but_for_intensity(const adit_arguments *own)
-{
-    return own->unclear_intensity && !own->unknown_at;
-}
-
 static bool translate(adit_arguments *arguments, line *l, char **argv, FILE *notices,
                       adit_error *err)
 {
@@ -214,7 +208,7 @@ static bool translate(adit_arguments *arguments, line *l, char **argv, FILE *not
             return false;
     } else {
         const bool parsed = adit_arguments_parse(arguments, l->count, argv, err);
-        if (parsed ? makes_sense(&arguments->values) : is_adits_but_for_intensity(arguments))
+        if (parsed ? makes_sense(&arguments->values) : arguments->unclear_intensity)
             return parsed;
         const finding found = guess(&chosen, l, arguments, &miners, err);
         if (found != FOUND)

@@ -86,12 +86,6 @@ adit_entry adit_unit_from_stock(adit_label *to, const char *from)
     return is_signed(&n, from) && labs(n) <= 50 ? take(to, "%ld%%", 100 + n) : ADIT_ENTRY_WRONG;
 }
 
-adit_entry adit_unit_transfer_rate(adit_label *to, const char *from)
-{
-    long n;
-    return is_signed(&n, from) ? take(to, "%ld", n / 2) : ADIT_ENTRY_WRONG;
-}
-
 adit_entry adit_unit_lock_or_undo(adit_label *to, const char *from)
 {
     return strcasecmp(from, "X") == 0 ? ADIT_ENTRY_LEFT : adit_unit_amount(to, from);

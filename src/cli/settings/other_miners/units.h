@@ -15,14 +15,13 @@ typedef enum adit_entry {
 
 typedef adit_entry adit_unit(adit_label *to, const char *from);
 
-adit_unit adit_unit_amount;        /* a whole number; 0 is none */
-adit_unit adit_unit_limit;         /* the same, but 0 is off */
-adit_unit adit_unit_offset;        /* with or without a sign */
-adit_unit adit_unit_watts;         /* N, or N% */
-adit_unit adit_unit_percent;       /* N% with or without the sign */
-adit_unit adit_unit_from_stock;    /* -30 is 70% */
-adit_unit adit_unit_transfer_rate; /* an offset of twice the memory's clock */
-adit_unit adit_unit_lock_or_undo;  /* N, or X */
+adit_unit adit_unit_amount;       /* a whole number; 0 is none */
+adit_unit adit_unit_limit;        /* the same, but 0 is off */
+adit_unit adit_unit_offset;       /* with or without a sign */
+adit_unit adit_unit_watts;        /* N, or N% */
+adit_unit adit_unit_percent;      /* N% with or without the sign */
+adit_unit adit_unit_from_stock;   /* -30 is 70% */
+adit_unit adit_unit_lock_or_undo; /* N, or X */
 
 /* Pairs, for a flag that holds an offset or a lock. */
 adit_unit adit_unit_without_at, adit_unit_with_at;

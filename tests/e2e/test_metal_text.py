@@ -43,7 +43,7 @@ KERNEL run(GLOBAL uint *out, const pair given)
 
 @pytest.mark.parametrize("right, wrong, complaint", [
     ("thread const pair *p", "const pair *p", "no address space"),
-    ("thread const uint (*words)", "const uint words[2]", "no address space"),
+    ("thread const uint *words", "const uint words[2]", "no address space"),
     ("GLOBAL uint *mine", "uint *mine", "no address space"),
     ("(GLOBAL const uint *)out", "(const uint *)out", "no address space"),
     ("LOCAL uint *slots", "GLOBAL uint *slots", "no matching function"),
@@ -97,7 +97,7 @@ def test_only_code_is_rewritten_and_lines_keep_their_numbers(mac):
         '#define TWICE(thread_) (low(adit_here) + \\\n  thread_) /* { */\n'
         '#define NAME "low(thread\\")"\n'
         'DEVICE void grid(const adit_place adit_here, thread u32 (*cells)[3],\n'
-        '  LOCAL u32 (*rest));\n')
+        '  LOCAL u32 *rest);\n')
 
 
 def test_messages_are_sent_only_through_the_table():

@@ -179,8 +179,9 @@ static void put_helper_parameter(const rewriter *r, const token *t, const token 
     put(r, is_pointer && !names_memory ? "thread " : "", t, "");
     if (is_array) {
         put_all(r, t + 1, bracket - 1);
-        put(r, "(*", bracket - 1, ")");
         t = find(bracket + 1, "]");
+        const bool is_nested = t + 1 < end;
+        put(r, is_nested ? "(*" : "*", bracket - 1, is_nested ? ")" : "");
     }
     put_all(r, t + 1, end);
 }

@@ -1,5 +1,6 @@
 # A build on macOS, with Homebrew's libraries.
 add_compile_definitions(_DARWIN_C_SOURCE)
+set(adit_system_libraries iconv) # which is no part of the C library here
 
 # Homebrew keeps these out of sight, since macOS has its own. Apple's curl is not built on OpenSSL,
 # and its OpenCL headers are not Khronos's.

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+import sys
 
 import pytest
 
@@ -124,6 +125,7 @@ def test_oclgrind_finds_a_race_only_without_barriers(adit, tmp_path, options, ra
 
 
 @pytest.mark.gpu
+@pytest.mark.skipif(sys.platform == "darwin", reason="most of a Mac's memory is left to its owner")
 def test_most_of_a_card_is_tested_and_sparse_products_are_measured(adit, gpu):
     memory = checks_of(adit.json("check", "-d", gpu, "--only", "memory"))["memory"]
     tested, size = map(int, re.match(r"(\d+) of (\d+) MiB", memory["message"]).groups())

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -110,6 +111,7 @@ def test_version(adit):
     assert re.fullmatch(r"adit \d+\.\d+\.\d+\n", adit.run("--version").stdout)
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no /dev/full")
 def test_a_report_that_cannot_be_written_is_no_success(adit):
     with open("/dev/full", "w") as full:
         result = subprocess.run(adit.command(*ergo(*MAINNET[0][:3])), stdout=full,

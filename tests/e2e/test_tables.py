@@ -5,6 +5,7 @@ import getpass
 import json
 import re
 import socket
+import sys
 
 import pytest
 
@@ -13,6 +14,7 @@ from driver import BINARY, Adit
 from test_unattended import STANDINS
 
 ROWS = 67_500
+not_on_a_mac = pytest.mark.skipif(sys.platform == "darwin", reason="its GPU has no memory apart")
 
 
 @pytest.fixture
@@ -75,7 +77,8 @@ def test_the_sweep_marks_its_fastest_cell(small, pocl):
         max(cells, key=lambda cell: cell["hashes_per_second"])]
 
 
-@pytest.fixture(params=["disguised pocl", pytest.param("gpu", marks=pytest.mark.gpu)])
+@pytest.fixture(params=["disguised pocl",
+                        pytest.param("gpu", marks=[pytest.mark.gpu, not_on_a_mac])])
 def card(request, small, tmp_path):
     """The flags and the environment for a GPU with memory of its own."""
     if request.param == "gpu":
@@ -120,6 +123,7 @@ def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
 
 
 @pytest.mark.gpu
+@not_on_a_mac
 def test_host_memory_stays_within_its_limit(adit, gpu):
     miner = adit.start("demo", "-a", "autolykos2", "-d", gpu, "--height", 1, "--table-limit", 2048,
                        "--host-memory", 1024)

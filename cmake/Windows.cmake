@@ -10,6 +10,9 @@ add_compile_options(-Wno-float-conversion) # which MinGW's isnan() sets off
 add_link_options(-Wl,--stack,8388608,--no-insert-timestamp)
 set(adit_system_libraries ws2_32 bcrypt crypt32)
 
+# CTest runs programs through this script, which tests/windows writes.
+set(CMAKE_CROSSCOMPILING_EMULATOR "${PROJECT_BINARY_DIR}/wine")
+
 # Every program needs the manifest, which makes its paths UTF-8.
 configure_file("${PROJECT_SOURCE_DIR}/packaging/windows/adit.rc.in" adit.rc @ONLY)
 add_library(adit_resources OBJECT "${PROJECT_BINARY_DIR}/adit.rc")

@@ -5,5 +5,12 @@ set "NODE=neptune://127.0.0.1:9799"
 
 rem `adit --help` lists the flags that can be added here.
 cd /d "%~dp0"
+:mine
 .\adit.exe -a neptune -o "%NODE%" -u @address.txt %*
+
+rem Status 0 is a stop that you asked for, and 2 a mistake above. After any other, start again.
+if %errorlevel% neq 0 if %errorlevel% neq 2 (
+    timeout /t 10
+    goto mine
+)
 pause

@@ -197,12 +197,12 @@ void adit_log_sink_put(adit_log_sink *sink, const char *line)
     pthread_mutex_unlock(&sink->lock);
 }
 
-/* Whether the thread lacks only its turn on a busy processor, and not a reader. */
+/* Whether the thread lacks only its turn on a busy processor or disk, and not a reader. */
 static bool is_merely_late(const adit_log_sink *sink)
 {
     if (!sink->writing)
         return true;
-    return !*sink->path && adit_stream_is_ready(sink->fd, 0);
+    return *sink->path || adit_stream_is_ready(sink->fd, 0);
 }
 
 void adit_log_sink_drain(adit_log_sink *sink, double deadline)

@@ -79,7 +79,7 @@ evutil_socket_t adit_address_listen(adit_address *address, const char *flag, adi
     char text[64];
     adit_error_set(
         err, ADIT_E_SYSTEM, "adit cannot listen on %s: %s; give %s another %s",
-        adit_address_text(text, sizeof text, address), evutil_socket_error_to_string(cause), flag,
+        adit_address_text(text, sizeof text, address), adit_socket_error_text(cause), flag,
         cause == ADIT_SOCKET_ERROR(EADDRINUSE) || cause == ADIT_SOCKET_ERROR(EACCES) ? "port"
                                                                                      : "address");
     if (fd >= 0)

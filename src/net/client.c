@@ -15,6 +15,7 @@
 #include "net/proxy.h"
 #include "net/transfer.h"
 #include "os/clock.h"
+#include "os/sockets.h"
 
 #define TLS_PORT_HINT "if this is not a TLS port, use stratum+tcp:// or http://"
 
@@ -61,7 +62,7 @@ void adit_client_explain(const adit_client *client, CURLcode result, adit_error 
 {
     const bool connected = client->transfer->connected, greeting = client->check.begun;
     const int number = adit_transfer_errno(client->transfer);
-    const char *cause = number ? strerror(number) : curl_easy_strerror(result);
+    const char *cause = number ? adit_socket_error_text(number) : curl_easy_strerror(result);
     if (client->check.refusal.code != ADIT_E_NONE)
         *err = client->check.refusal;
     else if (strstr(client->detail, "SSL routines:"))
@@ -81,7 +82,9 @@ void adit_client_explain(const adit_client *client, CURLcode result, adit_error 
     else /* a refusal says more than the complaint of an address family that this machine lacks */
         adit_error_set(err, ADIT_E_SYSTEM,
                        "cannot connect (%s); check the host and port, and that the %s is running",
-                       client->transfer->refused ? strerror(ECONNREFUSED) : cause,
+                       client->transfer->refused
+                           ? adit_socket_error_text(ADIT_SOCKET_ERROR(ECONNREFUSED))
+                           : cause,
                        client->peer.kind);
 }
 

@@ -11,6 +11,7 @@
 
 #include "os/clock.h"
 #include "os/process.h"
+#include "os/sockets.h"
 
 /* When one address fails, libcurl 7.88 sets no timer to try the next. So until there is a
  * connection, it is called this often. */
@@ -99,7 +100,7 @@ static int on_new_socket(void *context, curl_socket_t fd, curlsocktype purpose)
     adit_transfer *transfer = context;
     evutil_make_socket_closeonexec((evutil_socket_t)fd);
     transfer->connected = false;
-    transfer->refused |= adit_transfer_errno(transfer) == ECONNREFUSED;
+    transfer->refused |= adit_transfer_errno(transfer) == ADIT_SOCKET_ERROR(ECONNREFUSED);
     event_add(transfer->nudge, &nudge_period);
     return CURL_SOCKOPT_OK;
 }

@@ -32,6 +32,10 @@ bool adit_stream_is_terminal(int fd); /* and one that understands escape codes *
 /* Whether a terminal on standard input shows what is typed. Enter starts a new line either way. */
 void adit_terminal_echo(bool on);
 
+/* Writes a short text, unless the stream's reader takes longer than that to make room. For a
+ * process that is about to end. */
+void adit_stream_write_last(int fd, const char *text, int milliseconds);
+
 /* Waits until all is written, or a write fails and sets errno. Returns how much was. */
 size_t adit_stream_write(int fd, const char *text, size_t size);
 

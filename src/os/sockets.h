@@ -9,16 +9,19 @@
 #define ADIT_SOCKET_ERROR(name) WSA##name
 #define ADIT_SOCKET_PAIR AF_INET
 typedef SOCKET adit_socket;
+const char *adit_socket_error_text(int number);
 #else
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #define ADIT_SOCKET_ERROR(name) name /* as EVUTIL_SOCKET_ERROR() gives it */
 #define ADIT_SOCKET_PAIR AF_UNIX     /* the family for evutil_socketpair() */
 typedef int adit_socket; /* what the system's calls take for an evutil_socket_t */
+#define adit_socket_error_text strerror
 #endif
 
 /* Ends a connection whose data goes unacknowledged for that long, where the system can. */

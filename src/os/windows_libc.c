@@ -1,12 +1,14 @@
-/* What libc.h and windows_headers/ declare. */
+/* What libc.h, sockets.h and windows_headers/ declare. */
 #include "os/libc.h"
 
 #include <iconv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/util.h"
 #include "os/dynlib.h"
+#include "os/sockets.h"
 #include "os/windows.h"
 
 char *stpcpy(char *to, const char *from)
@@ -113,4 +115,31 @@ int iconv_close(iconv_t conversion)
 {
     (void)conversion;
     return 0;
+}
+
+/* Windows' own texts for these are whole paragraphs. */
+const char *adit_socket_error_text(int number)
+{
+    static const struct {
+        int number;
+        const char *text;
+    } texts[] = {
+        {WSAEACCES, "Permission denied"},
+        {WSAEADDRINUSE, "Address already in use"},
+        {WSAEADDRNOTAVAIL, "Cannot assign requested address"},
+        {WSAEAFNOSUPPORT, "Address family not supported by protocol"},
+        {WSAECONNABORTED, "Software caused connection abort"},
+        {WSAECONNREFUSED, "Connection refused"},
+        {WSAECONNRESET, "Connection reset by peer"},
+        {WSAEHOSTUNREACH, "No route to host"},
+        {WSAENETDOWN, "Network is down"},
+        {WSAENETUNREACH, "Network is unreachable"},
+        {WSAETIMEDOUT, "Connection timed out"},
+    };
+    for (size_t i = 0; i < ADIT_COUNT(texts); i++)
+        if (texts[i].number == number)
+            return texts[i].text;
+    static _Thread_local char other[40];
+    snprintf(other, sizeof other, "Windows socket error %d", number);
+    return other;
 }

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "os/clock.h"
@@ -173,6 +174,36 @@ size_t adit_stream_write(int fd, const char *text, size_t size)
     if (standard)
         writing_since[fd] = 0;
     return done;
+}
+
+typedef struct last_words {
+    int fd;
+    char text[];
+} last_words;
+
+static DWORD WINAPI write_and_free(void *argument)
+{
+    last_words *words = argument;
+    adit_stream_write(words->fd, words->text, strlen(words->text));
+    free(words);
+    return 0;
+}
+
+/* A write that is stuck ends with the process. */
+void adit_stream_write_last(int fd, const char *text, int milliseconds)
+{
+    last_words *words = malloc(sizeof *words + strlen(text) + 1);
+    if (!words)
+        return;
+    words->fd = fd;
+    strcpy(words->text, text);
+    HANDLE writer = CreateThread(NULL, 0, write_and_free, words, 0, NULL);
+    if (!writer) {
+        write_and_free(words);
+        return;
+    }
+    WaitForSingleObject(writer, (DWORD)milliseconds);
+    CloseHandle(writer);
 }
 
 static void leave_at_once(int number)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from driver import BINARY
 from monitor import Api
 from pool import WALLET
 
@@ -60,3 +61,12 @@ def test_the_others_mine_and_the_missing_card_is_named(adit, mine, pool):
     assert api.summary()["missing_devices"] == [GONE]
     assert api.metrics()[f'adit_device_missing{{name="{GONE}"}}'] == 1
     assert miner.stop() == 0
+
+
+def test_a_driver_that_is_too_old_for_the_kernels_gets_a_warning(adit):
+    driver = BINARY.parent / "tests/nvidia/cuda"
+    if not driver.exists() or "without nvcc" in adit.run("devices").stdout:
+        pytest.skip("this needs the CUDA kernels and the stand-in driver")
+    env = {"LD_LIBRARY_PATH": driver, "STAND_IN_FAULT": "old-driver"}
+    output = adit.run("demo", "-d", "cpu", "--threads", 1, "--duration", 0.1, env=env).stdout
+    assert "warning: cuda is not used: the NVIDIA driver is too old" in output

@@ -46,7 +46,7 @@ def store():
         wine.run("reg", "delete", key, "/f")
 
 
-def test_tls_trusts_the_root_store_less_what_is_disallowed(adit, make_pool, make_certificate, store):
+def test_tls_trusts_the_root_store_less_the_disallowed(adit, make_pool, make_certificate, store):
     certificate = make_certificate()
     pool = make_pool(tls=certificate.context)
 

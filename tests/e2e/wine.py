@@ -12,6 +12,7 @@ NAMES = {
         test_cuda_build test_cuda_header test_ergo_recordings test_kernel_text test_layers
         test_loopback_pool test_metal_text test_neptune_stand_in test_references test_setup""",
     "it is of Linux's packages and tools": "test_emulated test_hiveos test_install test_manual",
+    "Windows cannot replace a process": "test_restart",
     "Windows has no Metal": "test_metal",
     "on Windows no folder is searched for cuSPARSELt": "test_sparse_example",
     "wine's own memory and descriptors would be counted": "test_soak",
@@ -23,6 +24,7 @@ WORDS = {
     "Windows has no /proc, and no such devices": r'"/proc|"/dev/(zero|full)',
     "Windows has no pipes in its folders": r"mkfifo",
     "wine puts a console of its own between adit and a terminal": r"on_a_terminal",
+    "Windows opens no folder as a file": r"cannot read \.",
     "it reads the symbols of Linux's library": r"libadit\.so",
 }
 

@@ -31,7 +31,7 @@ int cuInit(unsigned flags)
 
 int cuDriverGetVersion(int *version)
 {
-    *version = 13000;
+    *version = has_fault("old-driver") ? 10020 : 13000;
     return 0;
 }
 

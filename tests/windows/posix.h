@@ -16,6 +16,9 @@ int mkfifo(const char *path, int mode);
 #define remove(path) (unlink(path) == 0 ? 0 : rmdir(path))
 int rmdir(const char *path);
 
+/* Nor does its rename() replace a file. */
+#define rename(from, to) (unlink(to), rename(from, to))
+
 #define AT_FDCWD (-100)
 int utimensat(int folder, const char *path, const struct timespec times[2], int flags);
 

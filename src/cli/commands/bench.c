@@ -9,6 +9,7 @@
 #include "cli/settings/cards.h"
 #include "cli/settings/choices.h"
 #include "os/files.h"
+#include "os/process.h"
 
 /* The subjects that a flag suits, as text for adit_with_coins(); NULL for all of them. */
 static const char *subjects_of(adit_option_id id)
@@ -156,6 +157,7 @@ static bool check_request(const adit_arguments *arguments, adit_error *err)
 bool adit_command_bench(const adit_arguments *arguments, adit_error *err)
 {
     adit_rig_prepare();
+    adit_process_stay_awake();
     const adit_value *of = arguments->values.of;
     adit_bench_settings settings = {
         .json = adit_value_is_on(&of[ADIT_OPT_JSON]),

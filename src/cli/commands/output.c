@@ -5,9 +5,10 @@
 /* A supervisor waits for the exit, which must come even if nobody reads the output. */
 int adit_print_failure(const adit_error *err)
 {
-    char message[sizeof err->message];
+    char message[sizeof err->message], line[sizeof message + sizeof "adit: \n"];
+    snprintf(line, sizeof line, "adit: %s\n",
+             adit_text_clean(message, sizeof message, err->message));
     fflush(stdout);
-    if (adit_stream_is_ready(fileno(stderr), 1000))
-        fprintf(stderr, "adit: %s\n", adit_text_clean(message, sizeof message, err->message));
+    adit_stream_write_last(fileno(stderr), line, 2000);
     return adit_exit_status(err->code);
 }

@@ -129,6 +129,15 @@ bool adit_choose_devices(adit_device_list *chosen, const adit_value *of, adit_er
            add_cpu(chosen, &rig, devices->text, threads, err);
 }
 
+/* A card that one API has turned down may still run through another, more slowly. */
+static void warn_of_refusals(const adit_rig *rig, adit_log *log)
+{
+    for (size_t i = 0; adit_api_at(i); i++)
+        if (rig->absent[i].code == ADIT_E_DEVICE)
+            adit_log_line(log, ADIT_LOG_WARNING, "%s is not used: %s", adit_api_at(i),
+                          rig->absent[i].message);
+}
+
 bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, bool for_pay,
                                 adit_log *log, adit_error *err)
 {
@@ -156,6 +165,7 @@ bool adit_choose_mining_devices(adit_device_list *chosen, const adit_value *of, 
             adit_log_line(log, ADIT_LOG_WARNING, "%s", why.message);
     if (for_pay && !devices->text)
         adit_rig_note_broken_drivers(chosen, &rig);
+    warn_of_refusals(&rig, log);
     if (!adit_rig_all_found(chosen, &rig, &why))
         adit_log_line(log, ADIT_LOG_WARNING,
                       "%s; the others go on, and the rig is unhealthy until a restart finds all",

@@ -196,7 +196,7 @@ static void each_later_failure_has_its_status(void **state)
 static void versions_are_gated(void **state)
 {
     static const char *const refused[] = {"0.5.0", "0.5.9", "0.6.2"};
-    static const char *const taken[][2] = {{"0.6.3", "0.6.3 at /"},
+    static const char *const taken[][2] = {{"0.6.3", "0.6.3 at "},
                                            {"0.7.0", "0.7.0 at /"},
                                            {"0.10.4", "0.10.4 at /"},
                                            {"0.11.0", "0.11.0 (untested) at /"},

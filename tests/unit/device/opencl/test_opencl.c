@@ -62,6 +62,9 @@ static struct stat status_of(const char *path)
 /* Every build from source puts a new file in the entry's place. */
 static void a_program_is_built_once_and_again_after_damage(void **state)
 {
+#ifdef _WIN32
+    skip_because("stat() gives no file a number on Windows");
+#endif
     adit_device *dev = open_with_cache_in(*state);
     assert_int_equal(answer_of(dev, SOURCE, "-D ANSWER=41"), 41);
     const folder_path entry = only_file(*state, "adit/opencl/*");

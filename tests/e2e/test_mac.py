@@ -22,7 +22,13 @@ def test_darwins_file_serves_the_whole_program():
     adit = Adit(FOLDER / "adit-darwin")
     [cpu] = adit.json("devices")["devices"]
     assert (cpu["name"], cpu["units"], cpu["memory_bytes"]) == ("Apple M2", 3, 16 << 30)
-    result = adit.run("demo", "-a", "neptune", "-d", "cpu", "--threads", 1, "--duration", 0.5)
+
+
+@pytest.mark.parametrize("command", ["demo -a neptune --threads 1 --duration 0.5",
+                                     "bench neptune --threads 1 --duration 0.1",
+                                     "check --only hashes"])
+def test_work_keeps_a_mac_awake(command):
+    result = Adit(FOLDER / "adit-darwin").run(*command.split(), "-d", "cpu")
     assert "assertion: PreventUserIdleSystemSleep, 255, adit is mining" in result.stderr
 
 
@@ -84,6 +90,15 @@ def test_a_mac_without_homebrew_is_told(install, tmp_path):
 def test_the_formula_needs_what_the_build_does():
     formula = (ROOT / "packaging/mac/adit.rb").read_text()
     assert sorted(re.findall(r'depends_on "(.+?)"', formula)) == sorted(FORMULAE.split())
+
+
+def test_a_build_on_a_mac_links_iconv(tmp_path):
+    (tmp_path / "show.cmake").write_text(
+        "macro(add_compile_definitions)\nendmacro()\n"
+        f'include("{ROOT}/cmake/Mac.cmake")\nmessage("${{adit_system_libraries}}")\n')
+    shown = subprocess.run(["cmake", "-P", tmp_path / "show.cmake"], capture_output=True, text=True,
+                           env={**os.environ, "HOMEBREW_PREFIX": str(tmp_path)}, check=True).stderr
+    assert "iconv" in shown.strip().split(";")
 
 
 def test_the_tests_that_a_mac_runs_exist():

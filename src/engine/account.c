@@ -9,6 +9,10 @@
 #include "engine/health.h"
 #include "os/clock.h"
 
+enum {
+    NOTABLE_LOSSES = 3 /* shares in a row */
+};
+
 static const adit_setup *setup_of(const adit_account *account)
 {
     return adit_shared_setup(account->shared);
@@ -100,6 +104,27 @@ static void tell_of_block(adit_account *account, const adit_solution *solution,
                      round_trip_text(seconds).text);
 }
 
+/* A run of lost shares is an event, and so is its end. Every lost block is one. */
+static void note_losses(adit_account *account, const adit_solution *solution, adit_verdict verdict,
+                        const char *reason)
+{
+    adit_log *log = setup_of(account)->log;
+    const uint64_t before = account->lost_in_a_row;
+    const char *name = adit_verdict_name(verdict), *colon = *reason ? ": " : "";
+    account->lost_in_a_row = verdict == ADIT_ACCEPTED || solution->is_block ? 0 : before + 1;
+    if (solution->is_block && verdict != ADIT_ACCEPTED)
+        adit_note_event(log, ADIT_EVENT_REJECTS, ADIT_LOG_WARNING, "%sblock %" PRIu64 " was %s%s%s",
+                        qualifier(account).text, solution->job->height, name, colon, reason);
+    else if (account->lost_in_a_row == NOTABLE_LOSSES)
+        adit_note_event(log, ADIT_EVENT_REJECTS, ADIT_LOG_WARNING,
+                        "%d %sshares in a row were lost; the last was %s%s%s", NOTABLE_LOSSES,
+                        qualifier(account).text, name, colon, reason);
+    else if (verdict == ADIT_ACCEPTED && before >= NOTABLE_LOSSES)
+        adit_note_event(log, ADIT_EVENT_RECOVERY, ADIT_LOG_GOOD,
+                        "%sshares are accepted again, after %" PRIu64 " were lost",
+                        qualifier(account).text, before);
+}
+
 static void on_verdict(void *context, const adit_solution *solution, adit_verdict verdict,
                        const char *reason, double seconds)
 {
@@ -113,6 +138,7 @@ static void on_verdict(void *context, const adit_solution *solution, adit_verdic
         earnings->accepted_hashes += solution->job->difficulty;
         account->arrears.cause = ADIT_HEALTHY;
     }
+    note_losses(account, solution, verdict, reason);
     (solution->is_block ? tell_of_block : tell_of_share)(account, solution, verdict, reason,
                                                          seconds);
 }
@@ -306,6 +332,7 @@ void adit_account_describe(adit_account *account, adit_snapshot *snapshot, doubl
 {
     adit_coin_snapshot *coin = &snapshot->coins[account->coin];
     *coin = (adit_coin_snapshot){.algorithm = name_of(account),
+                                 .coin = setup_of(account)->settings.coins[account->coin]->coin,
                                  .has_work = account->job && !account->exhausted,
                                  .height = account->height,
                                  .difficulty = account->difficulty > 0 ? account->difficulty : NAN,

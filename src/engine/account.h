@@ -35,6 +35,7 @@ typedef struct adit_account {
     adit_rate_meter meters[ADIT_MAX_DEVICES];
     adit_source_totals earlier[ADIT_MAX_ENDPOINTS]; /* of the processes before this one */
     uint64_t shares[ADIT_VERDICTS];
+    uint64_t lost_in_a_row;
     adit_health arrears;  /* see adit_judge_coin() */
     uint64_t outstanding; /* solutions without a verdict yet */
     adit_limiter job_lines, exhaustion_lines, verdict_lines[ADIT_VERDICTS];

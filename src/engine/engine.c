@@ -85,8 +85,9 @@ static bool check_sources(adit_engine *engine, adit_error *err)
             return false;
         }
         engine->loss_told[i] = true;
-        adit_log_line(engine->setup->log, ADIT_LOG_ERROR, "%s has stopped, and %s goes on: %s",
-                      settings->coins[i]->name, settings->coins[1 - i]->name, failure->message);
+        adit_log_event(engine->setup->log, ADIT_EVENT_FAULT, ADIT_LOG_ERROR,
+                       "%s has stopped, and %s goes on: %s", settings->coins[i]->name,
+                       settings->coins[1 - i]->name, failure->message);
     }
     return true;
 }
@@ -149,9 +150,10 @@ static void tell_of_health(adit_engine *engine, double elapsed)
     engine->told = health->cause;
     engine->ailing_for = engine->status_at = 0;
     if (snapshot.healthy)
-        adit_log_line(engine->setup->log, ADIT_LOG_GOOD, "healthy again");
+        adit_log_event(engine->setup->log, ADIT_EVENT_HEALTHY, ADIT_LOG_GOOD, "healthy again");
     else
-        adit_log_line(engine->setup->log, ADIT_LOG_WARNING, "unhealthy: %s", health->words);
+        adit_log_event(engine->setup->log, ADIT_EVENT_UNHEALTHY, ADIT_LOG_WARNING, "unhealthy: %s",
+                       health->words);
 }
 
 /* A block outweighs what one card earns meanwhile, and the other cards go on. */
@@ -283,9 +285,10 @@ void adit_engine_pause(adit_engine *engine, size_t device, bool paused, const ch
         if (device == i || device == ADIT_WHOLE_RIG)
             news |= adit_shared_pause(engine->shared, i, paused);
     if (news)
-        adit_log_line(engine->setup->log, ADIT_LOG_INFO, "%s: %s by %s",
-                      device == ADIT_WHOLE_RIG ? "the rig" : devices->at[device].label,
-                      paused ? "paused" : "resumed", by);
+        adit_log_event(engine->setup->log, paused ? ADIT_EVENT_PAUSE : ADIT_EVENT_RESUME,
+                       ADIT_LOG_INFO, "%s: %s by %s",
+                       device == ADIT_WHOLE_RIG ? "the rig" : devices->at[device].label,
+                       paused ? "paused" : "resumed", by);
 }
 
 const adit_error *adit_engine_failure(const adit_engine *engine)

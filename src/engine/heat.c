@@ -44,14 +44,14 @@ static void watch(adit_heat_guard *guard, adit_part part, double celsius)
     guard->misses[part] = 0;
     if (!guard->hot[part] && celsius >= limit.pause) {
         guard->hot[part] = true;
-        adit_log_line(guard->log, ADIT_LOG_WARNING,
-                      "%s: %s at %.0f °C; paused until it is down to %.0f °C%s", label, name,
-                      celsius, limit.resume,
-                      guard->asked[part].pause > 0 ? "" : "; check its fan and airflow");
+        adit_log_event(guard->log, ADIT_EVENT_HEAT, ADIT_LOG_WARNING,
+                       "%s: %s at %.0f °C; paused until it is down to %.0f °C%s", label, name,
+                       celsius, limit.resume,
+                       guard->asked[part].pause > 0 ? "" : "; check its fan and airflow");
     } else if (guard->hot[part] && celsius <= limit.resume) {
         guard->hot[part] = false;
-        adit_log_line(guard->log, ADIT_LOG_INFO, "%s: %s has cooled to %.0f °C", label, name,
-                      celsius);
+        adit_log_event(guard->log, ADIT_EVENT_RESUME, ADIT_LOG_INFO, "%s: %s has cooled to %.0f °C",
+                       label, name, celsius);
     }
 }
 

@@ -65,7 +65,7 @@ typedef struct adit_outlay {
 } adit_outlay;
 
 typedef struct adit_coin_snapshot {
-    const char *algorithm;
+    const char *algorithm, *coin;
     adit_health health;
     bool has_work;
     uint64_t height;   /* of the last job; 0 before the first */

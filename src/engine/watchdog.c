@@ -71,9 +71,10 @@ static bool pass_sentence(const adit_watchdog *dog, size_t device, const adit_er
         return adit_fail(err, blame(dog), "%s: %s (no device is left to mine)", label,
                          cause->message);
 
-    adit_log_line(setup->log, ADIT_LOG_ERROR, "%s: %s", label, cause->message);
+    adit_log_event(setup->log, ADIT_EVENT_FAULT, ADIT_LOG_ERROR, "%s: %s", label, cause->message);
     if (watch->dropped)
-        adit_log_line(setup->log, ADIT_LOG_WARNING, "%s: dropped; the other devices go on", label);
+        adit_log_event(setup->log, ADIT_EVENT_FAULT, ADIT_LOG_WARNING,
+                       "%s: dropped; the other devices go on", label);
     else
         adit_log_line(setup->log, ADIT_LOG_WARNING, "%s: restarting%s in %.3g s (try %u of %d)",
                       label, watch->spoiled ? " the process" : "", wait_seconds(dog, watch),
@@ -113,8 +114,8 @@ static void note_progress(adit_watchdog *dog, size_t device, const adit_device_r
     adit_device_watch *watch = &dog->watches[device];
     if (report->tests_passed != watch->tests_passed && watch->phase == ADIT_WATCH_STARTING) {
         if (watch->strikes > 0)
-            adit_log_line(setup->log, ADIT_LOG_GOOD, "%s: recovered",
-                          setup->devices.at[device].label);
+            adit_log_event(setup->log, ADIT_EVENT_RECOVERY, ADIT_LOG_GOOD, "%s: recovered",
+                           setup->devices.at[device].label);
         watch->dropped = false;
         watch->proven = true;
         enter(watch, ADIT_WATCH_SERVING);

@@ -20,6 +20,10 @@ struct adit_log {
     adit_log_sink *console;
     adit_log_sink *file; /* may be NULL */
     bool colour, verbose;
+
+    pthread_mutex_t lock; /* over the rest */
+    size_t noted, taken;
+    adit_event events[ADIT_PENDING_EVENTS];
 };
 
 static const struct {
@@ -77,6 +81,7 @@ adit_log *adit_log_open(const adit_log_options *options, adit_error *err)
     if (!log)
         return NULL;
     tzset();
+    pthread_mutex_init(&log->lock, NULL);
     log->colour = !options->no_colour && shows_colour(options->fd);
     log->verbose = options->verbose;
     log->console = adit_log_sink_console(options->fd, err);
@@ -104,6 +109,7 @@ void adit_log_close(adit_log *log)
     adit_log_flush(log);
     adit_log_sink_close(log->file);
     adit_log_sink_close(log->console);
+    pthread_mutex_destroy(&log->lock);
     free(log);
 }
 
@@ -134,4 +140,52 @@ void adit_log_record(adit_log *log, const adit_error *failure)
     adit_error copy = *failure;
     if (log)
         write_line(log, ADIT_LOG_ERROR, false, copy.message);
+}
+
+static void note(adit_log *log, adit_event_kind kind, adit_tone tone, const char *text)
+{
+    ADIT_ASSERT(tone >= ADIT_LOG_INFO && tone <= ADIT_LOG_ERROR);
+    adit_event event = {.time = adit_unix_ms() / 1000, .kind = kind, .tone = tone};
+    adit_text_clean(event.text, sizeof event.text, text);
+    pthread_mutex_lock(&log->lock);
+    log->taken += log->noted - log->taken == ADIT_PENDING_EVENTS;
+    log->events[log->noted++ % ADIT_PENDING_EVENTS] = event;
+    pthread_mutex_unlock(&log->lock);
+}
+
+void adit_log_event(adit_log *log, adit_event_kind kind, adit_tone tone, const char *format, ...)
+{
+    if (!log)
+        return;
+    char text[MAX_TEXT + 4];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    note(log, kind, tone, text);
+    write_line(log, tone, true, text);
+}
+
+void adit_note_event(adit_log *log, adit_event_kind kind, adit_tone tone, const char *format, ...)
+{
+    if (!log)
+        return;
+    char text[MAX_TEXT + 4];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(text, sizeof text, format, args);
+    va_end(args);
+    note(log, kind, tone, text);
+}
+
+bool adit_take_event(adit_log *log, adit_event *event)
+{
+    if (!log)
+        return false;
+    pthread_mutex_lock(&log->lock);
+    const bool any = log->taken < log->noted;
+    if (any)
+        *event = log->events[log->taken++ % ADIT_PENDING_EVENTS];
+    pthread_mutex_unlock(&log->lock);
+    return any;
 }

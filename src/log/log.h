@@ -7,18 +7,9 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "log/events.h"
 
 typedef struct adit_log adit_log;
-
-typedef enum adit_tone {
-    ADIT_LOG_DEBUG, /* shown only when verbose */
-    ADIT_LOG_INFO,
-    ADIT_LOG_GOOD,
-    ADIT_LOG_WARNING, /* begins "warning: " */
-    ADIT_LOG_ERROR,   /* begins "error: " */
-    ADIT_LOG_PLAIN,   /* no time stamp: start-up blocks and tables */
-    ADIT_LOG_HEADING, /* the same, in bold */
-} adit_tone;
 
 typedef struct adit_log_options {
     int fd;           /* the console */
@@ -40,5 +31,16 @@ void adit_log_line(adit_log *log, adit_tone tone, const char *format, ...) ADIT_
 
 /* Writes a failure to the file alone, for a caller that reports it on standard error. */
 void adit_log_record(adit_log *log, const adit_error *failure);
+
+/* adit_log_line(), for a line that is an event too. */
+void adit_log_event(adit_log *log, adit_event_kind kind, adit_tone tone, const char *format, ...)
+    ADIT_PRINTF(4, 5);
+
+/* An event without a line, for what the log says in its own way. */
+void adit_note_event(adit_log *log, adit_event_kind kind, adit_tone tone, const char *format, ...)
+    ADIT_PRINTF(4, 5);
+
+/* Takes the oldest event that waits. False if there is none. */
+bool adit_take_event(adit_log *log, adit_event *event);
 
 #endif

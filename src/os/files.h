@@ -37,7 +37,8 @@ void adit_file_unlock(int lock); /* accepts -1 */
 /* Where `name` lies in adit's cache: $XDG_CACHE_HOME/adit or ~/.cache/adit. False if nowhere. */
 bool adit_cache_path(char *path, size_t size, const char *name);
 
-/* Writes a private file, and its folders. Readers see the old file or the new one, never a part. */
+/* Writes a private file, and its folders. Readers see the old file or the new one, never a part,
+ * after a power cut too. Fails with errno set. */
 bool adit_file_replace(const char *path, const void *bytes, size_t length);
 
 /* The seconds since the file was written or touched; 0 if unknown. */

@@ -19,6 +19,7 @@ typedef struct adit_host_names {
 extern const adit_host_names adit_host;
 
 /* Texts for reports, each empty if unknown. */
+void adit_host_name(char *name, size_t size);
 void adit_host_distribution(char *name, size_t size);
 void adit_host_kernel(char *name, char *architecture, size_t size);
 

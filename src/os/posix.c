@@ -196,6 +196,12 @@ int adit_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
     return failure;
 }
 
+void adit_host_name(char *name, size_t size)
+{
+    struct utsname host = {0};
+    snprintf(name, size, "%s", uname(&host) == 0 ? host.nodename : "");
+}
+
 void adit_host_kernel(char *name, char *architecture, size_t size)
 {
     struct utsname host = {0};

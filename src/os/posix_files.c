@@ -114,7 +114,7 @@ bool adit_file_replace(const char *path, const void *bytes, size_t length)
     const int fd = mkstemp(temporary);
     if (fd < 0)
         return false;
-    const bool written = adit_stream_write(fd, bytes, length) == length;
+    const bool written = adit_stream_write(fd, bytes, length) == length && fsync(fd) == 0;
     if (close(fd) == 0 && written && rename(temporary, path) == 0)
         return true;
     unlink(temporary);

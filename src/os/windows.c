@@ -48,6 +48,13 @@ void adit_host_distribution(char *name, size_t size)
         ten[strlen("Windows 1")] = '1';
 }
 
+void adit_host_name(char *name, size_t size)
+{
+    DWORD room = (DWORD)size;
+    if (!GetComputerNameExA(ComputerNameDnsHostname, name, &room))
+        *name = '\0';
+}
+
 void adit_host_kernel(char *name, char *architecture, size_t size)
 {
     char build[16];

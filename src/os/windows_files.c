@@ -155,7 +155,7 @@ bool adit_file_replace(const char *path, const void *bytes, size_t length)
     const int fd = adit_windows_open_private(temporary, GENERIC_WRITE, CREATE_NEW);
     if (fd < 0)
         return false;
-    const bool written = adit_stream_write(fd, bytes, length) == length;
+    const bool written = adit_stream_write(fd, bytes, length) == length && _commit(fd) == 0;
     if (_close(fd) == 0 && written &&
         (MoveFileExA(temporary, path, MOVEFILE_REPLACE_EXISTING) || adit_windows_fail()))
         return true;

@@ -12,12 +12,15 @@
 #include "base/blob.h"
 #include "net/bind.h"
 #include "net/server.h"
-#include "report/history.h"
+#include "os/clock.h"
+#include "report/history_json.h"
 #include "report/metrics.h"
+#include "report/recent.h"
 #include "report/summary.h"
 #include "report/t_rex.h"
 #include "source/health.h"
 
+#define SCRIPT "text/javascript; charset=utf-8"
 #define PLAIN_TEXT "text/plain; charset=utf-8"
 
 enum {
@@ -26,7 +29,8 @@ enum {
     FORBIDDEN = 403,
 };
 
-extern const adit_blob adit_blob_page_html, adit_blob_page_css, adit_blob_page_js;
+extern const adit_blob adit_blob_page_html, adit_blob_page_css, adit_blob_page_js,
+    adit_blob_page_text_js, adit_blob_page_plot_js, adit_blob_page_figures_js;
 
 struct adit_api_server {
     adit_server *server;
@@ -37,7 +41,9 @@ struct adit_api_server {
     char token[MAX_TOKEN + 1]; /* padded with zeros; empty for none */
     char url[80];
     adit_snapshot snapshot;
-    adit_history history;
+    char rig[64];
+    const adit_history *history;
+    adit_recent recent;
 };
 
 static const adit_snapshot *fresh_snapshot(adit_api_server *api)
@@ -65,19 +71,28 @@ static int write_summary(adit_api_server *api, struct evbuffer *body)
 {
     json_t *summary = adit_summary(fresh_snapshot(api));
     json_object_set_new(summary, "api_control", json_boolean(api->pause != NULL));
+    json_object_set_new(summary, "rig", json_string(api->rig));
+    json_object_set_new(summary, "time", json_real((double)adit_unix_ms() / 1e3));
+    json_object_set_new(summary, "totals", adit_totals_json(api->history));
+    json_object_set_new(summary, "history_revision",
+                        json_integer((json_int_t)api->history->revision));
     return write_json(body, summary, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
 static int write_t_rex(adit_api_server *api, struct evbuffer *body)
 {
-    return write_json(body, adit_t_rex_summary(fresh_snapshot(api), &api->history),
+    return write_json(body, adit_t_rex_summary(fresh_snapshot(api), &api->recent),
                       JSON_COMPACT | JSON_REAL_PRECISION(6));
 }
 
 static int write_history(adit_api_server *api, struct evbuffer *body)
 {
-    return write_json(body, adit_history_json(&api->history),
-                      JSON_COMPACT | JSON_REAL_PRECISION(9));
+    return write_json(body, adit_history_json(api->history), ADIT_HISTORY_DUMP);
+}
+
+static int write_recent(adit_api_server *api, struct evbuffer *body)
+{
+    return write_json(body, adit_recent_json(&api->recent), JSON_COMPACT | JSON_REAL_PRECISION(9));
 }
 
 static int write_metrics(adit_api_server *api, struct evbuffer *body)
@@ -106,13 +121,17 @@ static const struct route {
     const adit_blob *file;
 } routes[] = {
     {"/api/v1/summary", "application/json", true, write_summary, NULL},
+    {"/api/v1/history", "application/json", true, write_history, NULL},
     {"/summary", "application/json", true, write_t_rex, NULL},
     {"/metrics", "text/plain; version=0.0.4; charset=utf-8", true, write_metrics, NULL},
     {"/healthz", PLAIN_TEXT, false, write_health, NULL},
     {"/", "text/html; charset=utf-8", false, NULL, &adit_blob_page_html},
     {"/page/style.css", "text/css; charset=utf-8", false, NULL, &adit_blob_page_css},
-    {"/page/script.js", "text/javascript; charset=utf-8", false, NULL, &adit_blob_page_js},
-    {"/page/history", "application/json", true, write_history, NULL},
+    {"/page/script.js", SCRIPT, false, NULL, &adit_blob_page_js},
+    {"/page/text.js", SCRIPT, false, NULL, &adit_blob_page_text_js},
+    {"/page/plot.js", SCRIPT, false, NULL, &adit_blob_page_plot_js},
+    {"/page/figures.js", SCRIPT, false, NULL, &adit_blob_page_figures_js},
+    {"/page/recent", "application/json", true, write_recent, NULL},
 };
 
 static const struct route *find_route(struct evhttp_request *request)
@@ -259,8 +278,9 @@ static void on_request(struct evhttp_request *request, void *context)
         add_header(request, "Allow", "GET, HEAD");
         refuse(request, HTTP_BADMETHOD, "this route is read-only");
     } else if (!route) {
-        refuse(request, HTTP_NOTFOUND,
-               "the routes are /, /api/v1/summary, /summary, /metrics and /healthz");
+        refuse(
+            request, HTTP_NOTFOUND,
+            "the routes are /, /api/v1/summary, /api/v1/history, /summary, /metrics and /healthz");
     } else if (route->file) {
         evbuffer_add_reference(body, route->file->data, route->file->size, NULL, NULL);
         reply(request, HTTP_OK, route->type);
@@ -273,7 +293,7 @@ static void on_sampler(evutil_socket_t fd, short events, void *context)
 {
     (void)fd, (void)events;
     adit_api_server *api = context;
-    adit_history_add(&api->history, fresh_snapshot(api));
+    adit_recent_add(&api->recent, fresh_snapshot(api));
 }
 
 static bool check_token(const char *token, adit_error *err)
@@ -301,7 +321,7 @@ static bool start(adit_api_server *api, struct event_base *loop, adit_address *a
                   adit_error *err)
 {
     static const adit_server_limits limits = {.connections = 64, .seconds = 5};
-    static const struct timeval period = {.tv_sec = ADIT_HISTORY_SECONDS};
+    static const struct timeval period = {.tv_sec = ADIT_RECENT_SECONDS};
     api->sampler = event_new(loop, -1, EV_PERSIST, on_sampler, api);
     if (!api->sampler || event_add(api->sampler, &period) != 0)
         return adit_fail(err, ADIT_E_SYSTEM, "cannot add the API to the event loop");
@@ -326,6 +346,8 @@ adit_api_server *adit_api_open(struct event_base *loop, adit_log *log,
     api->take_snapshot = options->snapshot;
     api->pause = options->token ? options->pause : NULL;
     api->context = options->context;
+    api->history = options->history;
+    adit_text_clean(api->rig, sizeof api->rig, options->rig);
     snprintf(api->token, sizeof api->token, "%s", options->token ? options->token : "");
 
     char text[64];

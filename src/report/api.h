@@ -1,9 +1,10 @@
-/* The HTTP server: /metrics, /api/v1/summary, /healthz, a page at /, and pause and resume. It lives
- * on the event loop's thread and never waits for a client. The process must ignore SIGPIPE. */
+/* The HTTP server: /metrics, the summary and the history, /healthz, a page at /, and pause and
+ * resume. It lives on the event loop's thread and never waits for a client. The process must ignore
+ * SIGPIPE. */
 #ifndef ADIT_REPORT_API_H
 #define ADIT_REPORT_API_H
 
-#include "engine/snapshot.h"
+#include "report/history.h"
 
 typedef struct adit_api_server adit_api_server;
 
@@ -12,6 +13,9 @@ typedef struct adit_api_options {
      * "localhost". Port 0 takes any free one. */
     const char *address;
     const char *token; /* may be NULL */
+
+    const char *rig;             /* its name */
+    const adit_history *history; /* outlives the server */
 
     void (*snapshot)(void *context, adit_snapshot *snapshot);
     /* NULL for a read-only server; needs a token. `device` is as adit_engine_pause() takes it. */

@@ -1,3 +1,6 @@
 adit_embed(adit_app page_html page/index.html)
 adit_embed(adit_app page_css page/style.css)
 adit_embed(adit_app page_js page/script.js)
+adit_embed(adit_app page_text_js page/text.js)
+adit_embed(adit_app page_plot_js page/plot.js)
+adit_embed(adit_app page_figures_js page/figures.js)

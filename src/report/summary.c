@@ -87,6 +87,7 @@ static json_t *describe_coin(const adit_coin_snapshot *coin)
 {
     json_t *object = json_object();
     put_text(object, "algorithm", coin->algorithm);
+    put_text(object, "coin", coin->coin);
     put_health(object, &coin->health);
     put(object, "has_work", json_boolean(coin->has_work));
     if (coin->height > 0)
@@ -131,6 +132,7 @@ static json_t *describe_device(const adit_snapshot *snapshot, const adit_device_
     put_text(object, "state", adit_device_state_name(device->state));
     put_figure(object, "table_progress", device->state == ADIT_BUILDING ? device->progress : NAN);
     put_figure(object, "table_seconds", device->table_seconds);
+    put_figure(object, "stalled_seconds", device->stalled_for);
     put_count(object, "restarts", device->restarts);
     put_readings(object, &device->readings);
     put_figure(object, "core_limit_celsius", device->heat_limits.of[ADIT_PART_CORE]);

@@ -30,13 +30,13 @@ static void put_text(json_t *object, const char *key, const char *text)
 }
 
 /* The mean of the present rate and the samples of so many seconds before it. */
-static double recent_rate(const adit_snapshot *snapshot, const adit_history *history, size_t coin,
+static double recent_rate(const adit_snapshot *snapshot, const adit_recent *history, size_t coin,
                           size_t device, size_t seconds)
 {
     const double now = snapshot->devices[device].tally[coin].rate;
     double sum = isfinite(now) ? now : 0, count = isfinite(now) ? 1 : 0;
-    for (size_t age = 1; age <= history->taken && age < seconds / ADIT_HISTORY_SECONDS; age++) {
-        const size_t at = (history->taken - age) % ADIT_HISTORY_SAMPLES;
+    for (size_t age = 1; age <= history->taken && age < seconds / ADIT_RECENT_SECONDS; age++) {
+        const size_t at = (history->taken - age) % ADIT_RECENT_SAMPLES;
         const double rate = history->moments[at].rates[coin][device];
         if (isfinite(rate)) {
             sum += rate;
@@ -122,7 +122,7 @@ static json_t *describe_pool(const adit_coin_snapshot *coin)
     return object;
 }
 
-static json_t *describe_coin(const adit_snapshot *snapshot, const adit_history *history, size_t i)
+static json_t *describe_coin(const adit_snapshot *snapshot, const adit_recent *history, size_t i)
 {
     const adit_coin_snapshot *coin = &snapshot->coins[i];
     json_t *object = json_object(), *cards = json_array();
@@ -147,7 +147,7 @@ static json_t *describe_coin(const adit_snapshot *snapshot, const adit_history *
     return object;
 }
 
-json_t *adit_t_rex_summary(const adit_snapshot *snapshot, const adit_history *history)
+json_t *adit_t_rex_summary(const adit_snapshot *snapshot, const adit_recent *history)
 {
     bool paused = snapshot->device_count > 0;
     for (size_t i = 0; i < snapshot->device_count; i++)

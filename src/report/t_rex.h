@@ -2,9 +2,9 @@
 #ifndef ADIT_REPORT_T_REX_H
 #define ADIT_REPORT_T_REX_H
 
-#include "report/history.h"
+#include "report/recent.h"
 
 /* The body of /summary, without the login; NULL without memory. */
-json_t *adit_t_rex_summary(const adit_snapshot *snapshot, const adit_history *history);
+json_t *adit_t_rex_summary(const adit_snapshot *snapshot, const adit_recent *history);
 
 #endif

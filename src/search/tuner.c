@@ -156,8 +156,9 @@ static void announce(adit_tuner *t)
                       "%s: %s runs with %s, timed at %s in an earlier run; --retune times it again",
                       t->info->label, t->tuning.subject, chosen.text, rate.text);
     else if (t->best.rate > 0)
-        adit_log_line(t->options.log, ADIT_LOG_INFO, "%s: tuned %s in %.1f s: %s with %s",
-                      t->info->label, t->tuning.subject, t->spent, rate.text, chosen.text);
+        adit_log_event(t->options.log, ADIT_EVENT_TUNING, ADIT_LOG_INFO,
+                       "%s: tuned %s in %.1f s: %s with %s", t->info->label, t->tuning.subject,
+                       t->spent, rate.text, chosen.text);
     else
         adit_log_line(t->options.log, ADIT_LOG_INFO,
                       "%s: %s runs with %s, since its launches are too short to time",

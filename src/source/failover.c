@@ -134,10 +134,12 @@ static bool choose(failover *f)
         const adit_health left = status_of(&f->members[f->last_used]).health;
         const bool explained =
             adit_cause_needs_a_share(left.cause) || left.cause == ADIT_STALE_WORK;
-        adit_log_line(f->host.log, ADIT_LOG_INFO, "%s %s%s%s",
-                      f->active < f->last_used ? "switching back to" : "switching to",
-                      f->members[f->active].idle.name, explained ? ", since " : "",
-                      explained ? left.words : "");
+        adit_log_event(f->host.log,
+                       f->active < f->last_used ? ADIT_EVENT_RETURN : ADIT_EVENT_FAILOVER,
+                       ADIT_LOG_INFO, "%s %s%s%s",
+                       f->active < f->last_used ? "switching back to" : "switching to",
+                       f->members[f->active].idle.name, explained ? ", since " : "",
+                       explained ? left.words : "");
         adit_yield_pardon(&f->members[f->last_used].yield);
         f->last_used = f->active;
     }

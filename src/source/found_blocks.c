@@ -17,8 +17,8 @@ static void forget(adit_found_blocks *blocks, adit_found_block *block)
 static void tell(const adit_found_blocks *blocks, const adit_found_block *block, adit_tone tone,
                  const char *news)
 {
-    adit_log_line(blocks->log, tone, "%s: block %" PRIu64 " %s%s%s", blocks->node, block->height,
-                  news, *block->id ? "; id " : "", block->id);
+    adit_log_event(blocks->log, ADIT_EVENT_BLOCK, tone, "%s: block %" PRIu64 " %s%s%s",
+                   blocks->node, block->height, news, *block->id ? "; id " : "", block->id);
 }
 
 void adit_found_add(adit_found_blocks *blocks, const adit_found_block *block)
@@ -37,8 +37,9 @@ void adit_found_add(adit_found_blocks *blocks, const adit_found_block *block)
     char reward[48] = "";
     if (block->reward > 0)
         snprintf(reward, sizeof reward, ", reward %.6g %s", block->reward, blocks->unit);
-    adit_log_line(blocks->log, ADIT_LOG_GOOD, "%s: BLOCK FOUND at height %" PRIu64 "%s%s%s",
-                  blocks->node, block->height, reward, *block->id ? ", id " : "", block->id);
+    adit_log_event(blocks->log, ADIT_EVENT_BLOCK, ADIT_LOG_GOOD,
+                   "%s: BLOCK FOUND at height %" PRIu64 "%s%s%s", blocks->node, block->height,
+                   reward, *block->id ? ", id " : "", block->id);
 }
 
 static bool is_overdue(const adit_found_block *block)

@@ -1,5 +1,6 @@
 """Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
 
+import base64
 import json
 import os
 import select
@@ -11,6 +12,7 @@ from driver import TIMEOUT, need_program, wait_until
 FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
     "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
+    "--hide-scrollbars",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--remote-debugging-pipe",
 ]
 
@@ -55,6 +57,13 @@ class Browser:
 
     def wait_for_text(self, text):
         wait_until(lambda: text in self.evaluate("document.body?.innerText ?? ''"), repr(text))
+
+    def screenshot(self):
+        """The whole page, as a PNG."""
+        size = self.call("Page.getLayoutMetrics")["cssContentSize"]
+        shot = self.call("Page.captureScreenshot", clip={**size, "scale": 1},
+                         captureBeyondViewport=True)
+        return base64.b64decode(shot["data"])
 
     def heard(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]

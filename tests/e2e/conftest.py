@@ -21,8 +21,21 @@ def pytest_configure():
                           os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     # PoCL's compiler is slow, so what it builds is kept between runs, beside the binary.
     os.environ["XDG_CACHE_HOME"] = str(BINARY.parent / "test-cache")
-    for name in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "NO_COLOR"):
+    for name in ("NOTIFY_SOCKET", "WATCHDOG_USEC", "NO_COLOR", "STATE_DIRECTORY"):
         os.environ.pop(name, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_state_folder(tmp_path_factory):
+    """For the miners that several tests share. No test may write into a real rig's history."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home))
+    return home / "adit"
 
 
 def pytest_collection_modifyitems(items):

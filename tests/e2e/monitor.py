@@ -31,6 +31,14 @@ class Api:
     def summary(self):
         return json.loads(self.request("/api/v1/summary").text)
 
+    def history(self):
+        return json.loads(self.request("/api/v1/history").text)
+
+    def wait_event(self, kind):
+        """The first event of that kind."""
+        return wait_until(lambda: next((event for event in self.history()["events"]
+                                        if event["kind"] == kind), None), f"the event {kind}")
+
     def device(self):
         return self.summary()["devices"][0]
 

@@ -69,7 +69,7 @@ def test_metrics(rig):
     rig.lint_metrics()
 
 
-@pytest.mark.parametrize("path", ["/api/v1/summary", "/metrics", "/page/history"])
+@pytest.mark.parametrize("path", ["/api/v1/summary", "/api/v1/history", "/metrics", "/page/recent"])
 def test_figures_need_the_token_and_hold_no_secret(rig, path):
     assert rig.request(path, headers={}).status == 401
     for wrong in (TOKEN[:-1], TOKEN + "x", TOKEN.lower(), "x" * 1000):

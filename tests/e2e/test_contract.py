@@ -104,6 +104,7 @@ def test_routes_and_the_summary(adit, pool):
             wait_until(lambda: api.request(route).status == 200, route)
             assert api.request(route, headers={}).status == int(status)
     hold(api.summary(), "summary")
+    hold(api.history(), "history")
 
 
 def test_metrics(small, card, pool):

@@ -46,6 +46,11 @@ def test_a_restart_keeps_the_totals_the_port_and_the_secrets(rig, pool, supervis
     for name in "accepted", "verified", "hashes":
         assert after["coins"][0][name] >= before["coins"][0][name]
     assert after["coins"][0]["sources"][0]["jobs"] == 1
+    totals = after["totals"]
+    assert (totals["starts"], totals["coins"][0]["accepted"]) == (1, after["coins"][0]["accepted"])
+    api.wait_event("recovery")
+    kinds = [event["kind"] for event in api.history()["events"]]
+    assert kinds.count("start") == 2 and "fault" in kinds and "crash" not in kinds
     for name in "cmdline", "environ":
         assert not re.search(b"hunter2|t0ken", Path(f"/proc/{miner.pid}/{name}").read_bytes())
     assert Path(f"/proc/{miner.pid}/comm").read_text() == "adit\n"

@@ -126,6 +126,7 @@ def test_a_card_rests_below_its_own_limits_by_default(card):
     miner.wait_for("core at 91 °C; paused until it is down to 81 °C; check its fan")
     api.wait_state("paused")
     assert api.request("/healthz").status == 200
+    assert "core at 91 °C" in api.wait_event("heat")["text"]
 
     card.cue("lost", 1)
     wait_until(lambda: api.request("/healthz").status == 503, "a pause with no end to be unhealthy")

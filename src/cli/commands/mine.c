@@ -14,12 +14,14 @@
 #include "cli/commands/succession.h"
 #include "cli/commands/supply.h"
 #include "cli/settings/choices.h"
+#include "cli/settings/identity.h"
 #include "cli/settings/plan.h"
 #include "engine/engine.h"
 #include "os/clock.h"
 #include "os/files.h"
 #include "os/process.h"
 #include "report/api.h"
+#include "report/chronicle.h"
 #include "report/console.h"
 
 /* timeout(1) and sudo pass a signal on to a process that has already had it through its group. */
@@ -36,7 +38,7 @@ typedef struct session {
     adit_log *log;
     adit_device_list devices;
     struct event_base *loop;
-    struct event *events[7]; /* signals and timers */
+    struct event *events[8]; /* signals and timers */
     size_t event_count;
     adit_engine *engine;
     adit_outfit outfit;
@@ -44,6 +46,8 @@ typedef struct session {
     adit_prices prices;
     adit_keyboard *keyboard;
     adit_api_server *api;
+    adit_rig_name name;
+    adit_chronicle *chronicle;
     adit_snapshot snapshot;
     adit_succession succession;
     bool stopping, restarting;
@@ -74,7 +78,7 @@ static void on_stop(evutil_socket_t number, short what, void *context)
                       : number == SIGINT    ? "interrupted"
                       : number == s->hangup ? "the terminal has closed"
                                             : "asked to end";
-    adit_log_line(s->log, ADIT_LOG_INFO, "stopping: %s", why);
+    adit_log_event(s->log, ADIT_EVENT_STOP, ADIT_LOG_INFO, "stopping: %s", why);
     event_base_loopbreak(s->loop);
 }
 
@@ -112,6 +116,16 @@ static void on_table(evutil_socket_t unused, short what, void *context)
     adit_console_table(s->log, &s->snapshot);
 }
 
+static void on_look(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    if (s->stopping)
+        return;
+    adit_engine_snapshot(s->engine, &s->snapshot);
+    adit_chronicle_look(s->chronicle, &s->snapshot);
+}
+
 static void on_bequest(evutil_socket_t unused, short what, void *context)
 {
     (void)unused, (void)what;
@@ -132,6 +146,8 @@ static adit_api_options api_options(session *s)
     const char *asked = s->plan->of[ADIT_OPT_API].text, *had = s->succession.inherited.api;
     return (adit_api_options){.address = asked && *had ? had : asked,
                               .token = s->plan->of[ADIT_OPT_API_TOKEN].text,
+                              .rig = s->name.text,
+                              .history = s->chronicle ? adit_chronicle_history(s->chronicle) : NULL,
                               .snapshot = take_snapshot,
                               .pause = control ? pause_for_api : NULL,
                               .context = s};
@@ -179,8 +195,17 @@ static bool open_loop(session *s, adit_error *err)
                          "cannot start the event loop; is `ulimit -n` too low?");
     return watch(s, SIGINT, 0, on_stop, err) && watch(s, SIGTERM, 0, on_stop, err) &&
            watch_hangup(s, err) && watch(s, 0, table_seconds, on_table, err) &&
-           watch(s, 0, 1, on_bequest, err) &&
+           watch(s, 0, 1, on_bequest, err) && watch(s, 0, 1, on_look, err) &&
            (!of[ADIT_OPT_DURATION].text || watch(s, 0, time_left(s), on_stop, err));
+}
+
+static bool open_chronicle(session *s, adit_error *err)
+{
+    adit_state_options state;
+    const bool kept = adit_plan_state(&state, s->plan, &s->devices);
+    s->name = adit_plan_rig_name(s->plan);
+    s->chronicle = adit_chronicle_open(kept ? &state : NULL, s->log, err);
+    return s->chronicle != NULL;
 }
 
 static bool start(session *s, adit_error *err)
@@ -192,6 +217,8 @@ static bool start(session *s, adit_error *err)
             return false;
     }
     adit_plan_show(s->plan, &s->devices, s->api ? adit_api_url(s->api) : NULL, s->log);
+    if (adit_chronicle_file(s->chronicle))
+        adit_log_line(s->log, ADIT_LOG_PLAIN, "  state      %s", adit_chronicle_file(s->chronicle));
     adit_outfit_apply(&s->outfit, &s->devices, s->log);
     adit_engine_settings settings = s->plan->engine;
     settings.cards = s->outfit.engine;
@@ -206,6 +233,7 @@ static bool start(session *s, adit_error *err)
     if (!adit_supply_start(&s->supply, err) && adit_prices_start(&s->prices, s->loop, s->log, err))
         return false;
     on_bequest(-1, 0, s);
+    on_look(-1, 0, s);
     return true;
 }
 
@@ -214,8 +242,10 @@ static bool run(session *s, adit_error *err)
     if (event_base_dispatch(s->loop) < 0)
         return adit_fail(err, ADIT_E_SYSTEM, "the event loop failed");
     const adit_error *failure = adit_engine_failure(s->engine);
-    if (failure)
+    if (failure) {
         *err = *failure;
+        adit_note_event(s->log, ADIT_EVENT_STOP, ADIT_LOG_ERROR, "stopping: %s", err->message);
+    }
     s->restarting = !s->stopping && adit_engine_wants_restart(s->engine);
     return !failure;
 }
@@ -237,7 +267,10 @@ static bool stop(session *s, bool with_totals)
             adit_succession_settle(&s->succession, s->engine);
         else if (with_totals)
             adit_console_totals(s->log, &s->snapshot);
+        if (with_totals)
+            adit_chronicle_look(s->chronicle, &s->snapshot);
     }
+    adit_chronicle_close(s->chronicle, !s->restarting);
     if (!clean)
         return false;
     adit_engine_close(s->engine);
@@ -290,7 +323,8 @@ static bool mine(session *s, adit_error *err)
     adit_signals_ignore_pipes();
     adit_process_stay_awake();
     adit_succession_announce(&s->succession, s->log);
-    const bool started = prepare(s, err) && open_loop(s, err) && start(s, err);
+    const bool started =
+        prepare(s, err) && open_loop(s, err) && open_chronicle(s, err) && start(s, err);
     bool ok = started && run(s, err);
     const bool clean = stop(s, started);
     if (s->restarting)

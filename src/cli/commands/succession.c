@@ -28,10 +28,11 @@ void adit_succession_announce(const adit_succession *succession, adit_log *log)
     if (aborts == 0)
         return;
     const double wait = ldexp(1, (int)aborts - 1);
-    adit_log_line(log, ADIT_LOG_ERROR,
-                  "the process was aborted, as a driver does on a card's fault; going on in %.0f s "
-                  "(try %u of %d). If this recurs, lower any overclock and run `adit check`",
-                  wait, aborts, ADIT_MAX_RESTARTS);
+    adit_log_event(
+        log, ADIT_EVENT_FAULT, ADIT_LOG_ERROR,
+        "the process was aborted, as a driver does on a card's fault; going on in %.0f s "
+        "(try %u of %d). If this recurs, lower any overclock and run `adit check`",
+        wait, aborts, ADIT_MAX_RESTARTS);
     adit_sleep(wait);
 }
 

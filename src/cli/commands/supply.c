@@ -126,8 +126,8 @@ static bool change_pools(adit_supply *supply, adit_mining_plan *plan, adit_error
 static void tell_outcome(const adit_supply *supply, const adit_mining_plan *plan)
 {
     const bool changed = is_in_use(supply, plan);
-    adit_log_line(supply->log, ADIT_LOG_INFO, "reread %s: the pools %s",
-                  plan->of[ADIT_OPT_CONFIG].text, changed ? "have changed" : "are the same");
+    adit_log_event(supply->log, ADIT_EVENT_SETTINGS, ADIT_LOG_INFO, "reread %s: the pools %s",
+                   plan->of[ADIT_OPT_CONFIG].text, changed ? "have changed" : "are the same");
     if (changed)
         adit_plan_show_pools(plan, supply->log);
     for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)

@@ -116,7 +116,8 @@ static bool anchor_path(const reader *r, adit_value *value, adit_option_id id, a
 {
     const bool is_login_file = id == ADIT_OPT_USER && value->text[0] == '@';
     const char *path = value->text + is_login_file, *slash = strrchr(r->file, '/');
-    if ((adit_option_at(id)->type != ADIT_TYPE_PATH && !is_login_file) || *path == '/' || !slash)
+    if ((adit_option_at(id)->type != ADIT_TYPE_PATH && !is_login_file) || *path == '/' || !slash ||
+        (id == ADIT_OPT_STATE && strcmp(path, "off") == 0))
         return true;
     spelling anchored;
     snprintf(anchored.text, sizeof anchored.text, "%s%.*s/%s", is_login_file ? "@" : "",

@@ -176,6 +176,8 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
         .help = "let those who have the token pause and resume mining"},
     [ADIT_OPT_LOG_FILE] = {"log-file", "log-path", .letter = 'l', .commands = ADIT_RUN,
         ADIT_TAKES(PATH, "FILE"), .help = "append the console's lines to this file too"},
+    [ADIT_OPT_STATE] = {"state", .commands = ADIT_MINE, ADIT_TAKES(PATH, "FILE"),
+        .help = "keep the history and the totals in this file, or with off in none"},
     [ADIT_OPT_STATS_INTERVAL] = {"stats-interval", .commands = ADIT_RUN, ADIT_SECONDS(0.1, DAY),
         .help = "the time between two tables of rates (default 30; 10 in the demo)"},
     [ADIT_OPT_POWER_PRICE] = {"power-price", .commands = ADIT_RUN, ADIT_TAKES(NUMBER, "PRICE"),

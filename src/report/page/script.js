@@ -1,282 +1,182 @@
-// Polls /api/v1/summary and shows it. Text from adit only ever goes into textContent.
+// Polls the API, sends the owner's orders, and hands the answers to figures.js and plot.js.
 "use strict";
 
 const POLL_MS = 2000;
 const TIMEOUT_MS = 6000;
-const PLOT_SECONDS = 3600;
-const GAP_SECONDS = 30; // without a sample, after which adit's own history is fetched again
-const STATE_TONES = { mining: "good", paused: "warn", recovering: "warn", failed: "bad" };
-const COUNT_TONES = {
-  accepted: "good", stale: "warn", rejected: "bad", unanswered: "warn", hardware_errors: "bad",
-  blocks_found: "good", blocks_confirmed: "good", blocks_orphaned: "warn",
-};
+const RECENT_SECONDS = 3600;
+const ABSENCE_SECONDS = 30; // without a poll, after which the last hour is fetched again
 
 /**
- * @typedef {?number} Figure  null when it is not known
- * @typedef {{time: number, coins: {pool: Figure, devices: Figure[]}[]}} Moment
- * @typedef {[number, Figure][]} Series  uptimes and values
- * @typedef {Record<string, HTMLElement>} Parts  an element's descendants, by their data-is
+ * The last hour is finer than the history, and has each device's rate.
+ * @typedef {{time: number, watts: Figure, core_celsius: Figure, memory_celsius: Figure,
+ *            coins: {devices: Figure[]}[]}} Moment  its time is adit's uptime
  */
 
 /** @type {Moment[]} */
 let moments = [];
+let summary = null, past = null; // the last of /api/v1/summary and /api/v1/history
+let heardAt = 0; // on this machine's clock
+let chosenSpan = 0; // seconds; 0 until the reader picks one
+let lost = true; // adit may come back with other devices
 let timer = 0;
 
-/** @type {WeakMap<Element, Parts>} */
-const partsOf = new WeakMap();
-
-/** @param {string} id */
-const byId = (id) => document.getElementById(id);
-
-/** @param {Figure} value @param {(known: number) => string} format */
-const dashOr = (value, format) => (value === null ? "–" : format(value));
-
-/** @param {(string | false | null)[]} items */
-const joined = (items) => items.filter(Boolean).join(" · ");
-
-/** @param {number} count @param {string} noun */
-const counted = (count, noun) => `${count.toLocaleString("en")}\u00a0${noun}${count === 1 ? "" : "s"}`;
-
-/** @param {Figure} figure @param {string} unit @param {boolean} brief  no trailing zeros */
-function si(figure, unit, brief = false) {
-  return dashOr(figure, (value) => {
-    let step = 0;
-    for (; value >= 999.95 && step < 6; step++) value /= 1000;
-    const digits = value === 0 ? "0" : value.toFixed(value < 10 ? 3 : value < 100 ? 2 : 1);
-    return `${brief ? Number(digits) : digits}\u00a0${["", ..."kMGTPE"][step]}${unit}`;
-  });
-}
-
-/** @param {number} seconds */
-function duration(seconds) {
-  const minutes = Math.floor(seconds / 60);
-  if (minutes < 2) return `${Math.floor(seconds)} s`;
-  if (minutes < 120) return `${minutes} min`;
-  const hours = Math.floor(minutes / 60);
-  return hours < 48 ? `${hours}h ${minutes % 60}m` : `${Math.floor(hours / 24)}d ${hours % 24}h`;
-}
-
-/** @param {HTMLElement} element @param {string} text @param {string} [tone] */
-function show(element, text, tone) {
-  if (element.textContent !== text) element.textContent = text;
-  if (tone === undefined) return;
-  for (const name of ["good", "warn", "bad"]) element.classList.toggle(name, name === tone);
-}
-
-/**
- * Keeps one copy of a template in `parent` for each item, and fills each in.
- * @template T
- * @param {HTMLElement} parent @param {string} template @param {T[]} items
- * @param {(parts: Parts, item: T, index: number) => void} fill
- */
-function showList(parent, template, items, fill) {
-  while (parent.children.length > items.length) parent.lastElementChild.remove();
-  while (parent.children.length < items.length) {
-    const copy = byId(template).content.firstElementChild.cloneNode(true);
-    const marked = [...copy.querySelectorAll("[data-is]")];
-    partsOf.set(copy, Object.fromEntries(marked.map((part) => [part.dataset.is, part])));
-    parent.append(copy);
-  }
-  items.forEach((item, index) => fill(partsOf.get(parent.children[index]), item, index));
-}
-
 /** @param {(moment: Moment) => Figure} pick @returns {Series} */
-const seriesOf = (pick) => moments.map((moment) => [moment.time, pick(moment)]);
+const recentSeries = (pick) =>
+  moments.map((moment) => [summary.time - summary.uptime_seconds + moment.time, pick(moment)]);
 
-/** A round number a little above every value. @param {Series} series */
-function ceiling(series) {
-  const most = 1.05 * Math.max(1, ...series.map(([, value]) => value));
-  const decade = 10 ** Math.floor(Math.log10(most));
-  return decade * [1, 1.2, 1.5, 2, 3, 4, 5, 6, 8, 10].find((step) => step * decade >= most);
+/** The history's minutes, up to where the last hour takes over. @param {Figure[]} column @returns {Series} */
+function wholeSeries(column, pick) {
+  const recent = recentSeries(pick);
+  const minutes = past.samples.time.map((time, index) => [time, column?.[index] ?? null]);
+  return [...minutes.filter(([time]) => time < recent[0][0]).sort(([a], [b]) => a - b), ...recent];
 }
 
-const plottedSeconds = () => Math.max(10, moments.at(-1).time - moments[0].time);
-
-/** Paths in a box of 100 by 100. @param {Series} series @param {number} top */
-function trace(series, top) {
-  const end = moments.at(-1).time;
-  const points = series.filter(([, value]) => value !== null).map(([time, value]) => [
-    (100 - (100 * (end - time)) / plottedSeconds()).toFixed(2),
-    (100 - 100 * Math.min(value / top, 1)).toFixed(2),
-  ]);
-  if (points.length === 0) return { line: "", area: "" };
-  const line = `M${points.join("L")}h0`;
-  return { line, area: `${line}V100H${points[0][0]}Z` };
+/** @returns {Plot[]} */
+function plotsOf() {
+  const gauge = (name, member) => ({ name, series: wholeSeries(past.samples[member], (moment) => moment[member]) });
+  const known = (plot) => ({ ...plot, lines: plot.lines.filter((line) => valuesOf(line.series).length > 0) });
+  const rates = summary.coins.map((coin, index) => ({
+    format: (value) => si(value, "H/s", true),
+    lines: [{
+      name: coin.coin,
+      series: wholeSeries(past.samples.hashes_per_second[coin.algorithm], (moment) => sum(moment.coins[index].devices)),
+    }],
+  }));
+  const sensors = [
+    { format: watts, lines: [gauge("Power", "watts")] },
+    { format: celsius, step: 10, lines: [gauge("Hottest core", "core_celsius"), gauge("Memory", "memory_celsius")] },
+  ];
+  return [...rates, ...sensors.map(known).filter((plot) => plot.lines.length > 0)];
 }
 
-/** @param {Parts} parts @param {Series} series @param {number} top */
-function plot(parts, series, top) {
-  const { line, area } = trace(series, top);
-  parts.line.setAttribute("d", line);
-  parts.area.setAttribute("d", area);
+function showPast() {
+  const buttons = [...byId("spans").children];
+  const known = Math.max(summary.uptime_seconds, summary.time - Math.min(...past.samples.time));
+  const span = chosenSpan || Number((buttons.find((button) => button.value >= known) ?? buttons.at(-1)).value);
+  for (const button of buttons) button.setAttribute("aria-pressed", Number(button.value) === span);
+  showPlots(plotsOf(), past.events, summary.time - span, summary.time);
+  showTotals(summary.totals, (algorithm) => summary.coins.find((coin) => coin.algorithm === algorithm)?.coin ?? algorithm);
 }
 
-/** @param {Figure[]} rates */
-const sum = (rates) => (rates.every((rate) => rate === null) ? null : rates.reduce((a, b) => a + b, 0));
-
-/** @param {Parts} parts @param {number} coin */
-function plotCoin(parts, coin) {
-  const own = seriesOf((moment) => sum(moment.coins[coin].devices));
-  const pool = seriesOf((moment) => moment.coins[coin].pool);
-  const top = ceiling([...own, pool.at(-1)]); // a lucky first share must not flatten the plot
-  plot(parts, own, top);
-  parts.poolLine.setAttribute("d", trace(pool, top).line);
-  show(parts.top, si(top, "H/s", true));
-  show(parts.middle, si(top / 2, "H/s", true));
-  show(parts.span, `${duration(plottedSeconds())} ago`);
-}
-
-/** A backup that is not needed is not connected, and that is no fault. @param {object} source */
-function roleOf(source) {
-  if (source.connected && source.active) return ["active", source.state === "mining" ? "good" : "warn"];
-  if (source.connected || source.state === "standby") return ["standby", ""];
-  return ["offline", source.state === "connecting" ? "" : "bad"];
-}
-
-/** @param {Parts} parts @param {object} source */
-function showSource(parts, source) {
-  show(parts.name, source.name);
-  show(parts.role, ...roleOf(source));
-  show(parts.state, source.state);
-  show(parts.details, " · " + joined([
-    source.tls && "TLS",
-    source.latency_seconds !== null && `${Math.round(1000 * source.latency_seconds)}\u00a0ms`,
-    counted(source.jobs, "job"),
-    source.reconnects > 0 && counted(source.reconnects, "reconnect"),
-    source.blocks_found > 0 && `${counted(source.blocks_found, "block")} found`,
-    source.blocks_waiting > 0 && `${counted(source.blocks_waiting, "block")} waiting`,
-  ]));
-  show(parts.pays, source.pays === null ? "" : `pays ${source.pays}`);
-}
-
-/** @param {Parts} parts @param {object} coin @param {number} index */
-function showCoin(parts, coin, index) {
-  show(parts.name, coin.algorithm);
-  if (coin.has_work) {
-    const height = dashOr(coin.height, (known) => known.toLocaleString("en"));
-    show(parts.job, `height\u00a0${height} · difficulty\u00a0${si(coin.difficulty, "")}`, "");
-  } else {
-    show(parts.job, "no work", "warn");
-  }
-  show(parts.rate, si(coin.hashes_per_second, "H/s"));
-  show(parts.mean, si(coin.mean_hashes_per_second, "H/s"));
-  show(parts.pool, si(coin.pool_hashes_per_second, "H/s"));
-  plotCoin(parts, index);
-  parts.blocks.hidden = coin.blocks_found === 0;
-  for (const [name, tone] of Object.entries(COUNT_TONES))
-    show(parts[name], coin[name].toLocaleString("en"), coin[name] > 0 ? tone : "");
-  showList(parts.sources, "source", coin.sources, showSource);
-}
-
-/** @param {Parts} parts @param {object} miner @param {Series} series */
-function showMiner(parts, miner, series) {
-  show(parts.rate, si(miner.hashes_per_second, "H/s"));
-  show(parts.name, joined([miner.algorithm, miner.kernel]));
-  plot(parts, series, ceiling(series));
-  show(parts.details, joined([
-    `pool side ${si(miner.pool_hashes_per_second, "H/s")}`,
-    ...["accepted", "stale", "rejected", "unanswered"].map((name) =>
-      (name === "accepted" || miner[name] > 0) && `${miner[name].toLocaleString("en")}\u00a0${name}`),
-  ]));
-}
-
-/** @param {Parts} parts @param {object} device */
-function showSensors(parts, device) {
-  const celsius = (value) => `${Math.round(value)} °C`;
-  const clock = (name, hertz) => hertz !== null && `${name} ${Math.round(hertz / 1e6)}\u00a0MHz`;
-  const heat = (value, warm, hot) => (value > hot ? "bad" : value > warm ? "warn" : "");
-  parts.sensors.hidden = !device.gpu && device.core_celsius === null;
-  show(parts.core, dashOr(device.core_celsius, celsius), heat(device.core_celsius, 70, 80));
-  show(parts.memory, dashOr(device.memory_celsius, celsius), heat(device.memory_celsius, 90, 100));
-  show(parts.fan, dashOr(device.fan_ratio, (ratio) => `${Math.round(100 * ratio)}%`));
-  show(parts.power, dashOr(device.watts, (watts) => `${Math.round(watts)} W`));
-  show(parts.clocks, joined([
-    device.junction_celsius !== null && `junction ${celsius(device.junction_celsius)}`,
-    clock("core", device.core_hertz),
-    clock("memory", device.memory_hertz),
-  ]));
-  const limits = ["core", "junction", "memory"].filter((part) => device[`${part}_limit_celsius`] !== null)
-    .map((part) => `${part} ${celsius(device[`${part}_limit_celsius`])}`);
-  show(parts.limits, limits.length > 0 ? `pauses at ${joined(limits)}` : "");
-}
-
-/** @param {Parts} parts @param {object} device @param {number} index */
-function showDevice(parts, device, index) {
-  const progress = device.table_progress === null ? "" : ` ${Math.floor(100 * device.table_progress)}%`;
-  show(parts.name, device.name);
-  show(parts.state, device.state + progress, STATE_TONES[device.state] ?? "");
-  show(parts.place, joined([`${device.gpu ? "GPU" : "CPU"} ${device.index}`, device.pci, device.backend]));
-  showList(parts.miners, "miner", device.coins, (minerParts, miner, coin) =>
-    showMiner(minerParts, miner, seriesOf((moment) => moment.coins[coin].devices[index])));
-  showSensors(parts, device);
-  const errors = sum(device.coins.map((miner) => miner.hardware_errors));
-  show(parts.notes, joined([
-    errors > 0 && counted(errors, "hardware error"),
-    device.restarts > 0 && counted(device.restarts, "restart"),
-    device.throttled.length > 0 && `throttled by ${device.throttled.join(" and ")}`,
-  ]));
-}
-
-/** @param {object} summary */
-function showSummary(summary) {
-  document.title = joined([...summary.coins.map((coin) => si(coin.hashes_per_second, "H/s")), "adit"]);
-  show(byId("about"), `${summary.version} · up ${duration(summary.uptime_seconds)}`);
-  show(byId("health"), summary.healthy ? "healthy" : `unhealthy: ${summary.health_reason}`,
-    summary.healthy ? "good" : "bad");
-  showList(byId("coins"), "coin", summary.coins, showCoin);
-  showList(byId("devices"), "device", summary.devices, showDevice);
+function showDevices() {
+  showList(byId("devices"), "device", summary.devices, (parts, device, index) => {
+    showDevice(parts, device);
+    showList(parts.miners, "miner", device.coins, (minerParts, miner, coin) => showMiner(
+      minerParts, miner, summary.coins[coin].coin, recentSeries((moment) => moment.coins[coin].devices[index])));
+    parts.toggle.hidden = !summary.api_control || summary.devices.length === 1;
+    parts.toggle.onclick = () => order(`${device.paused_by_owner ? "resume" : "pause"}?device=${device.index}`);
+    show(parts.toggle, device.paused_by_owner ? "Resume" : "Pause");
+  });
   show(byId("missing"), `Missing: ${summary.missing_devices.join(", ")}`);
   byId("missing").hidden = summary.missing_devices.length === 0;
+}
+
+function showSummary() {
   byId("login").hidden = true;
   byId("figures").hidden = false;
-  byId("figures").classList.remove("old");
+  const rates = summary.coins.map((coin) => `${si(coin.hashes_per_second, "H/s")} ${coin.coin}`);
+  document.title = joined([showHealth(summary), summary.rig, ...rates]);
+  show(byId("rig"), summary.rig);
+  show(byId("about"), `adit ${summary.version} · up ${duration(summary.uptime_seconds)}`);
+  byId("pause").hidden = !summary.api_control || summary.devices.every((device) => device.paused_by_owner);
+  byId("resume").hidden = !summary.api_control || !summary.devices.some((device) => device.paused_by_owner);
+  showList(byId("coins"), "coin", summary.coins, showCoin);
+  showCosts(summary.earnings);
+  showDevices();
+  showPast();
+}
+
+/** @param {string} word */
+function showLoss(word, tone) {
+  byId("figures").classList.add("old");
+  byId("pause").hidden = byId("resume").hidden = true;
+  document.title = joined([word, summary?.rig ?? "adit"]);
+  show(byId("health"), word, tone);
+  if (!summary) return showAlarm();
+  const age = duration((Date.now() - heardAt) / 1000);
+  showAlarm(`These figures are ${age} old`, `adit last gave them at ${clockOf(heardAt / 1000)}.`, tone);
 }
 
 /** Throws the response if it is a refusal. @param {string} path */
-async function get(path) {
+async function ask(path, method = "GET") {
   const token = sessionStorage.getItem("token");
   const headers = token ? { Authorization: `Bearer ${token.replace(/[^!-~]/g, "?")}` } : {};
-  const response = await fetch(path, { headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await fetch(path, { method, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (!response.ok) throw response;
   return response.json();
 }
 
-/** @param {object} summary */
-async function remember(summary) {
-  const time = summary.uptime_seconds;
-  const coins = summary.coins.map((coin, index) => ({
-    pool: coin.pool_hashes_per_second,
-    devices: summary.devices.map((device) => device.coins[index].hashes_per_second),
-  }));
-  const last = moments.at(-1);
-  if (!last || time < last.time || time > last.time + GAP_SECONDS) moments = await get("page/history");
-  moments = moments.filter((moment) => moment.time < time && moment.time >= time - PLOT_SECONDS);
-  moments.push({ time, coins });
+/** @param {object} now  a summary @returns {Moment} */
+function momentOf(now) {
+  const readings = (member) => now.devices.map((device) => device[member]).filter((value) => value !== null);
+  const hottest = (member) => (readings(member).length > 0 ? Math.max(...readings(member)) : null);
+  return {
+    time: now.uptime_seconds,
+    watts: sum(readings("watts")),
+    core_celsius: hottest("core_celsius"),
+    memory_celsius: hottest("memory_celsius"),
+    coins: now.coins.map((_, index) => ({ devices: now.devices.map((device) => device.coins[index].hashes_per_second) })),
+  };
+}
+
+/** Fetches all that is new, and only then changes anything. */
+async function update() {
+  const now = await ask("api/v1/summary");
+  const time = now.uptime_seconds, last = moments.at(-1);
+  const unbroken = !lost && time >= last.time && time <= last.time + ABSENCE_SECONDS;
+  const earlier = unbroken ? moments : await ask("page/recent");
+  if (!unbroken || now.history_revision !== summary.history_revision) {
+    past = await ask("api/v1/history");
+    showTimeline(past.events.reverse());
+  }
+  moments = [...earlier.filter((moment) => moment.time < time && moment.time >= time - RECENT_SECONDS), momentOf(now)];
+  summary = now;
+  heardAt = Date.now();
+  lost = false;
 }
 
 async function poll() {
   try {
-    const summary = await get("api/v1/summary");
-    await remember(summary);
-    showSummary(summary);
+    await update();
+    byId("figures").classList.remove("old");
+    showSummary();
   } catch (failure) {
-    moments = []; // adit may come back with other devices
-    byId("figures").classList.add("old");
-    document.title = "adit";
+    lost = true;
     if (failure.status === 401 || failure.status === 403) {
-      show(byId("health"), failure.status === 401 ? "token needed" : "wrong token", "warn");
+      showLoss(failure.status === 401 ? "token needed" : "wrong token", "warn");
       byId("login").hidden = false;
+      byId("token").focus();
       return;
     }
-    show(byId("health"), "no answer", "bad");
+    showLoss("no answer", "bad");
   }
   clearTimeout(timer);
   timer = setTimeout(poll, POLL_MS);
 }
 
+/** @param {string} what  "pause" or "resume", perhaps with a query */
+async function order(what) {
+  try {
+    await ask(`api/v1/${what}`, "POST");
+    byId("refusal").hidden = true;
+  } catch (failure) {
+    show(byId("refusal"), `That was not done: ${(await failure.text?.()) ?? "adit does not answer"}`);
+    byId("refusal").hidden = false;
+  }
+  poll();
+}
+
+byId("pause").addEventListener("click", () => order("pause"));
+byId("resume").addEventListener("click", () => order("resume"));
+byId("spans").addEventListener("click", ({ target }) => {
+  chosenSpan = Number(target.value ?? chosenSpan);
+  showPast();
+});
 byId("login").addEventListener("submit", (event) => {
   event.preventDefault();
   sessionStorage.setItem("token", byId("token").value.trim());
+  byId("token").value = "";
   poll();
 });
+addEventListener("resize", () => redraw());
 poll();

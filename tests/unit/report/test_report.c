@@ -11,8 +11,8 @@
 #include "device/backend.h"
 #include "net/bind.h"
 #include "report/api.h"
-#include "report/history.h"
 #include "report/metrics.h"
+#include "report/recent.h"
 #include "report/summary.h"
 #include "report/t_rex.h"
 
@@ -116,17 +116,17 @@ static void the_summary_counts_blocks_and_says_who_is_paid(void **state)
     json_decref(summary);
 }
 
-static void the_history_keeps_the_last_hour_in_order(void **state)
+static void the_last_hour_is_kept_in_order(void **state)
 {
     adit_snapshot *snapshot = *state;
-    adit_history *history = test_calloc(1, sizeof *history);
-    for (int i = 0; i < ADIT_HISTORY_SAMPLES + 7; i++) {
+    adit_recent *history = test_calloc(1, sizeof *history);
+    for (int i = 0; i < ADIT_RECENT_SAMPLES + 7; i++) {
         snapshot->uptime = i;
-        adit_history_add(history, snapshot);
+        adit_recent_add(history, snapshot);
     }
-    json_t *moments = adit_history_json(history);
-    assert_int_equal(json_array_size(moments), ADIT_HISTORY_SAMPLES);
-    for (size_t i = 0; i < ADIT_HISTORY_SAMPLES; i++)
+    json_t *moments = adit_recent_json(history);
+    assert_int_equal(json_array_size(moments), ADIT_RECENT_SAMPLES);
+    for (size_t i = 0; i < ADIT_RECENT_SAMPLES; i++)
         assert_int_equal(json_real_value(json_object_get(json_array_get(moments, i), "time")),
                          i + 7);
     json_decref(moments);
@@ -186,7 +186,7 @@ static void bad_options_are_refused_without_showing_the_token(void **state)
 
 static void t_rexs_summary_has_its_units_and_its_spans(void **state)
 {
-    static adit_history history;
+    static adit_recent history;
     adit_snapshot *snapshot = *state;
     adit_device_snapshot *card = &snapshot->devices[0];
     snapshot->coin_count = 2;
@@ -199,7 +199,7 @@ static void t_rexs_summary_has_its_units_and_its_spans(void **state)
     card->readings.core_hz = 1.4e9;
     for (int i = 0; i < 400; i++) {
         card->tally[0].rate = i < 395 ? 36e6 : 72e6;
-        adit_history_add(&history, snapshot);
+        adit_recent_add(&history, snapshot);
     }
     json_t *summary = adit_t_rex_summary(snapshot, &history);
     char *text = json_dumps(summary, JSON_COMPACT);
@@ -220,16 +220,18 @@ static void t_rexs_summary_has_its_units_and_its_spans(void **state)
     json_decref(summary);
 }
 
+#define WITH_A_SNAPSHOT(test) cmocka_unit_test_setup_teardown(test, make_snapshot, free_snapshot)
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(metrics_escape_text_and_leave_out_what_is_unknown),
-        cmocka_unit_test(t_rexs_summary_has_its_units_and_its_spans),
-        cmocka_unit_test(the_summary_has_null_for_what_is_unknown),
-        cmocka_unit_test(the_summary_counts_blocks_and_says_who_is_paid),
-        cmocka_unit_test(the_history_keeps_the_last_hour_in_order),
-        cmocka_unit_test(an_address_is_on_loopback_unless_another_is_given),
-        cmocka_unit_test(bad_options_are_refused_without_showing_the_token),
+        WITH_A_SNAPSHOT(metrics_escape_text_and_leave_out_what_is_unknown),
+        WITH_A_SNAPSHOT(t_rexs_summary_has_its_units_and_its_spans),
+        WITH_A_SNAPSHOT(the_summary_has_null_for_what_is_unknown),
+        WITH_A_SNAPSHOT(the_summary_counts_blocks_and_says_who_is_paid),
+        WITH_A_SNAPSHOT(the_last_hour_is_kept_in_order),
+        WITH_A_SNAPSHOT(an_address_is_on_loopback_unless_another_is_given),
+        WITH_A_SNAPSHOT(bad_options_are_refused_without_showing_the_token),
     };
-    return cmocka_run_group_tests(tests, make_snapshot, free_snapshot);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

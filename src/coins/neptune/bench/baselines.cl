@@ -22,7 +22,10 @@ KERNEL_OF(PLAN_GROUP)
 whole_hash(GLOBAL adit_claims *claims, GLOBAL const adit_whole_plan *plan, u64 first, u32 count)
 {
     SHARED u8 lookup[256];
+    SHARED u64 constants[TIP5_ROUNDS][TIP5_LANES];
     fill_lookup(lookup);
+    for (u32 i = LOCAL_ID; i < TIP5_ROUNDS * TIP5_LANES; i += GROUP_SIZE)
+        constants[i / TIP5_LANES][i % TIP5_LANES] = plan->round[i / TIP5_LANES][i % TIP5_LANES];
     GROUP_BARRIER();
     if (GLOBAL_ID >= count)
         return;
@@ -33,10 +36,10 @@ whole_hash(GLOBAL adit_claims *claims, GLOBAL const adit_whole_plan *plan, u64 f
         take_input(state, plan->input[step], step);
         NO_UNROLL
         for (u32 round = 0; round < TIP5_ROUNDS; round++) {
-            box_lanes(state, lookup, 0, TIP5_LANES);
+            box_all(state, lookup);
             if (step == WHOLE_COUNTER_STEP && round == 0)
                 state[PLAN_COUNTER_LANE] = first + GLOBAL_ID;
-            mix_all(state, plan->round[round]);
+            mix_all(state, constants[round]);
         }
     }
     if (value_of(state[TIP5_DIGEST - 1]) > plan->limit)

@@ -12,7 +12,7 @@
 /* The seventh powers that a folded guess cannot do without: 12 in each of its 40 full rounds, and
  * 18 in the first rounds (six lanes of capacity, five for the digest on the right, seven alone). */
 #define FLOOR_POWERS 498
-#define FLOOR_CHAINS 6
+#define FLOOR_CHAINS 3 /* with more, NVIDIA's compiler runs out of carry flags */
 
 /* Montgomery words, but for `limit`. */
 typedef struct adit_whole_plan {

@@ -37,8 +37,7 @@ static bool open_track(track *t, adit_error *err)
            (t->claims = adit_buffer_create(t->dev, sizeof(adit_claims), ADIT_ON_DEVICE, err)) &&
            (t->plan = adit_buffer_create(t->dev, sizeof(adit_plan), ADIT_ON_DEVICE, err)) &&
            (t->start = adit_marker_create(t->dev, err)) &&
-           (t->end = adit_marker_create(t->dev, err)) &&
-           adit_queue_fill(t->dev, t->queue, t->claims, 0, sizeof(adit_claims), 0, err);
+           (t->end = adit_marker_create(t->dev, err));
 }
 
 static void close_track(track *t)
@@ -57,7 +56,8 @@ static bool run_lap(runner *r, const track *t, adit_error *err)
     const adit_batch batch = {
         .job = t->job, .count = (uint32_t)fmin(fmax(r->rate * LAP_SECONDS, least), LONGEST_LAP)};
     double seconds;
-    if (!adit_queue_mark(t->dev, t->queue, t->start, err) ||
+    if (!adit_queue_fill(t->dev, t->queue, t->claims, 0, sizeof(adit_claims), 0, err) ||
+        !adit_queue_mark(t->dev, t->queue, t->start, err) ||
         !adit_neptune_kernel_launch(&r->kernel, t->dev, t->queue, t->claims, t->plan, &batch,
                                     err) ||
         !adit_queue_mark(t->dev, t->queue, t->end, err) || !adit_marker_wait(t->dev, t->end, err) ||

@@ -13,6 +13,7 @@ extern const adit_image adit_image_neptune_fp64;
 
 enum {
     BUSY_THREADS_PER_UNIT = 512,
+    MOST_THREADS_PER_UNIT = 1024, /* they draw tasks until none is left */
     CPU_GUESSES_AT_A_TIME = 64,
     CPU_LEAVES_AT_A_TIME = 16 /* at least: enough to fill the widest vectors */
 };
@@ -125,8 +126,8 @@ static void shape_for_gpu(adit_launch *launch, adit_span *span, const adit_devic
     span->parts = (uint32_t)adit_min(adit_max(places / leaves, 1), span->stamps);
     launch->threads = leaves * span->parts;
     launch->group_size = PLAN_GROUP;
-    if (threads_per_unit)
-        launch->threads = adit_min(launch->threads, places);
+    const uint64_t most = threads_per_unit ? places : (uint64_t)info->units * MOST_THREADS_PER_UNIT;
+    launch->threads = adit_min(launch->threads, most);
 }
 
 bool adit_neptune_kernel_launch(const adit_neptune_kernel *kernel, adit_device *dev,
@@ -143,7 +144,7 @@ bool adit_neptune_kernel_launch(const adit_neptune_kernel *kernel, adit_device *
     else
         shape_for_gpu(&launch, &span, info, batch->threads_per_unit);
 
-    const size_t used = offsetof(adit_plan, stamp) + span.stamps * sizeof(adit_stamp_plan);
+    const size_t used = PLAN_WORDS(span.stamps) * sizeof(uint64_t);
     return adit_queue_write(dev, queue, plan, 0, &work->plan, used, err) &&
            adit_queue_launch(dev, queue, &launch, err);
 }

@@ -39,6 +39,10 @@ typedef struct adit_plan {
     adit_stamp_plan stamp[PLAN_MAX_STAMPS];
 } adit_plan;
 
+/* The size of a plan's first `stamps` stamps and all before them. */
+#define PLAN_WORDS(stamps)                                                                         \
+    ((sizeof(adit_plan) - (PLAN_MAX_STAMPS - (stamps)) * sizeof(adit_stamp_plan)) / 8)
+
 /* One launch. Guess g has counter `first_leaf + g / stamps` and stamp `g % stamps`; the launch's
  * nonces are guesses [skip, skip + count), and a claim's offset is g - skip. */
 typedef struct adit_span {

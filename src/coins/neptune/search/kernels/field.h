@@ -11,41 +11,109 @@
 
 #define FIELD_P 0xffffffff00000001UL
 
-/* c0 + c1 f + c2 f^2 + c3 f^3. */
-typedef struct product {
-    u32 c0, c1, c2, c3;
-} product;
+/* A product c0 + c1 f + c2 f^2 + c3 f^3, divided by f, is (c1 + c2) + (c2 + c3 - c0)(f - 1). Write
+ * the second factor as h + j f, with j from -1 to 1; as f (f - 1) = -1, that leaves
+ *
+ *     h (f - 1) + c1 + (c2 - j).
+ *
+ * Now j = 1 needs c2 > 0 and j = -1 needs c2 < f - 1, so all three terms are 32-bit numbers, and
+ * the sum is at most f^2 - 1: there is no overflow to correct. */
 
 #ifdef PTX
 
-/* ptxas makes four wide multiplications and three additions of this, with no moves. */
-DEVICE product product_of(u64 a, u64 b)
+/* From compute capability 10 on, a 64-bit addition is one instruction, of two operands, and pairing
+ * up their halves takes more moves than it saves. There the sums are written in halves. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+#define HALF_ADDITIONS
+#endif
+
+/* NVIDIA adds three numbers at once, with two carries, so this takes two instructions:
+ * a + b - c - (d + 1) f, modulo f^2. Twice over it is the reduction: first it gives h and the
+ * complement of c2 - j, and then the complement of the sum, f - 2 - c / f. So the callers add
+ * f (f - 2) to c, which their multiplications do for nothing, and get -c / f. */
+DEVICE u64 add_three(u32 a, u32 b, u32 c, u32 d)
 {
-    product c;
-    __asm__("{ .reg .u64 t; .reg .u32 c0, c1, c2, c3, m0, m1;\n"
-            "mul.wide.u32 t, %4, %6; mov.b64 {c0, c1}, t;\n"
-            "mul.wide.u32 t, %5, %7; mov.b64 {c2, c3}, t;\n"
-            "mul.wide.u32 t, %4, %7; mov.b64 {m0, m1}, t;\n"
-            "mad.lo.cc.u32 m0, %5, %6, m0; madc.hi.cc.u32 m1, %5, %6, m1; addc.u32 c3, c3, 0;\n"
-            "add.cc.u32 %1, c1, m0; addc.cc.u32 %2, c2, m1; addc.u32 %3, c3, 0; mov.u32 %0, c0; }"
-            : "=r"(c.c0), "=r"(c.c1), "=r"(c.c2), "=r"(c.c3)
-            : "r"(low32(a)), "r"(high32(a)), "r"(low32(b)), "r"(high32(b)));
-    return c;
+    u64 sum;
+    __asm__(
+#ifdef HALF_ADDITIONS
+        "{ .reg .u32 l, h; add.cc.u32 l, %1, %2; addc.u32 h, 0xffffffff, 0;\n"
+        "sub.cc.u32 l, l, %3; subc.u32 h, h, %4; mov.b64 %0, {l, h}; }"
+#else
+        "{ .reg .u64 x, y, z; mov.b64 x, {%1, 0xffffffff}; cvt.u64.u32 y, %2;\n"
+        "mov.b64 z, {%3, %4}; add.u64 x, x, y; sub.u64 %0, x, z; }"
+#endif
+        : "=l"(sum)
+        : "r"(a), "r"(b), "r"(c), "r"(d));
+    return sum;
 }
 
-/* Three of each. */
-DEVICE product square_of(u64 a)
+/* What is added to a product's highest part, to one of its middle parts, and to a square's middle
+ * part, which counts twice; and the factors that pick a word's bytes. The compiler must not see
+ * them, or it splits the first multiplication in two, and sets up the others anew at each use. */
+#ifdef __CUDACC__
+__constant__ u64 addends[3] = {0x100000000, 0xfffffffe, 0x7fffffff};
+__constant__ u32 byte_factors[4] = {1, 1 << 8, 1 << 16, 1 << 24};
+#define addend(i) addends[i]
+#else
+DEVICE u64 addend(u32 i)
 {
-    product c;
+    u32 one;
+    __asm__("mov.u32 %0, %%nctaid.y;" : "=r"(one));
+    return i == 0 ? join64(one - 1, 1) : i == 1 ? 0xfffffffe : 0x7fffffff;
+}
+#endif
+
+DEVICE u64 finish_reduction(u64 first_sum, u32 c1)
+{
+    return add_three(high32(first_sum), low32(first_sum), c1, low32(first_sum));
+}
+
+/* -a b / f, in four multiplications and six additions. c3 is never formed: its two carries go
+ * straight into the first sum. That takes both of its carry inputs, so it adds ~c0, and the 1 that
+ * would make this -c0 comes with the highest product.
+ *
+ * `subc` after an addition adds the complement and the carry. The manual speaks only of borrows,
+ * but all NVIDIA's cards have one flag for both, and `not` would cost two more instructions. The
+ * last multiplication is written twice to keep its carry; ptxas does it once. */
+DEVICE u64 multiply(u64 a, u64 b)
+{
+    u32 c1;
+    u64 first_sum;
+    __asm__("{ .reg .u64 x, y; .reg .u32 c0, c1, c2, c3, m0, m1, n0, n1;\n"
+            "mul.wide.u32 x, %2, %4; mov.b64 {c0, c1}, x;\n"
+            "mad.lo.cc.u32 c2, %3, %5, %6; madc.hi.u32 c3, %3, %5, %7;\n"
+            "mad.lo.cc.u32 m0, %2, %5, %8; madc.hi.u32 m1, %2, %5, %9;\n"
+#ifdef HALF_ADDITIONS
+            "mad.lo.cc.u32 m0, %3, %4, m0; madc.hi.cc.u32 m1, %3, %4, m1;\n"
+            "addc.u32 c3, c3, 0xffffffff; add.cc.u32 c1, c1, m0; addc.cc.u32 c2, c2, m1;\n"
+            "addc.u32 c3, c3, 0; add.cc.u32 n0, c2, c3; addc.u32 n1, 0xffffffff, 0;\n"
+            "sub.cc.u32 n0, n0, c0; subc.u32 n1, n1, c2; mov.b64 %1, {n0, n1}; mov.u32 %0, c1; }"
+#else
+            "mad.lo.cc.u32 n0, %3, %4, m0; madc.hi.u32 n1, %3, %4, m1;\n"
+            "add.cc.u32 c1, c1, n0; addc.cc.u32 c2, c2, n1;\n"
+            "mov.b64 x, {c2, 0xffffffff}; mov.b64 y, {c3, 0}; addc.u64 x, x, y;\n"
+            "mov.b64 y, {c0, c2}; mad.lo.cc.u32 n0, %3, %4, m0; madc.hi.cc.u32 n1, %3, %4, m1;\n"
+            "subc.u64 %1, x, y; mov.u32 %0, c1; }"
+#endif
+            : "=r"(c1), "=l"(first_sum)
+            : "r"(low32(a)), "r"(high32(a)), "r"(low32(b)), "r"(high32(b)), "r"(low32(addend(0))),
+              "r"(high32(addend(0))), "r"(low32(addend(1))), "r"(high32(addend(1))));
+    return finish_reduction(first_sum, c1);
+}
+
+/* -a^2 / f, in three and seven. */
+DEVICE u64 square(u64 a)
+{
+    u32 c0, c1, c2, c3;
     __asm__("{ .reg .u64 t; .reg .u32 c0, c1, c2, m0, m1, d0, d1, d2;\n"
             "mul.wide.u32 t, %4, %4; mov.b64 {c0, c1}, t;\n"
-            "mul.wide.u32 t, %4, %5; mov.b64 {m0, m1}, t;\n"
+            "mad.lo.cc.u32 m0, %4, %5, %6; madc.hi.u32 m1, %4, %5, %7;\n"
             "shl.b32 d0, m0, 1; shf.l.wrap.b32 d1, m0, m1, 1; shr.u32 d2, m1, 31;\n"
             "add.cc.u32 c1, c1, d0; madc.lo.cc.u32 c2, %5, %5, d1; madc.hi.u32 %3, %5, %5, d2;\n"
             "mov.u32 %0, c0; mov.u32 %1, c1; mov.u32 %2, c2; }"
-            : "=r"(c.c0), "=r"(c.c1), "=r"(c.c2), "=r"(c.c3)
-            : "r"(low32(a)), "r"(high32(a)));
-    return c;
+            : "=r"(c0), "=r"(c1), "=r"(c2), "=r"(c3)
+            : "r"(low32(a)), "r"(high32(a)), "r"(low32(addend(2))), "r"(high32(addend(2))));
+    return finish_reduction(add_three(c2, c3, c0, c2), c1);
 }
 
 /* Left to itself, the compiler widens a constant factor to 64 bits and multiplies by its zeros. */
@@ -59,43 +127,31 @@ DEVICE u64 multiply_add(u32 a, u32 b, u64 sum)
     return join64(low, high);
 }
 
-/* These two go through the multiplier, which has more time to spare than the pipe that shifts. */
-DEVICE u32 byte_of(u32 x, u32 n)
-{
-    u32 byte;
-#ifdef BYTE_PRODUCTS
-    __asm__("dp4a.u32.u32 %0, %1, %2, 0;" : "=r"(byte) : "r"(x), "r"(1u << 8 * n));
-#else
-    __asm__("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(x), "r"(0x4440 + n));
-#endif
-    return byte;
-}
-
-DEVICE u32 join_bytes(u32 b0, u32 b1, u32 b2, u32 b3)
+/* This goes through the multiplier, which has more time to spare than the pipe that shifts. */
+DEVICE u32 join_bits(u32 low, u32 high, u32 low_bits)
 {
     u32 word;
-    __asm__("{ .reg .u32 low, high; mad.lo.u32 low, %2, 256, %1; mad.lo.u32 high, %4, 256, %3;\n"
-            "mad.lo.u32 %0, high, 65536, low; }"
-            : "=r"(word)
-            : "r"(b0), "r"(b1), "r"(b2), "r"(b3));
+    __asm__("mad.lo.u32 %0, %1, %2, %3;" : "=r"(word) : "r"(high), "r"(1u << low_bits), "r"(low));
     return word;
 }
 
 #else
 
-DEVICE product product_of(u64 a, u64 b)
+/* a b / f. */
+DEVICE u64 multiply(u64 a, u64 b)
 {
     const u64 low = (u64)low32(a) * low32(b);
     const u64 left = (u64)low32(a) * high32(b) + high32(low);
     const u64 right = (u64)high32(a) * low32(b) + low32(left);
     const u64 high = (u64)high32(a) * high32(b) + high32(left) + high32(right);
-    const product c = {low32(low), low32(right), low32(high), high32(high)};
-    return c;
+    const u64 factor = (u64)low32(high) + high32(high) - low32(low);
+    const u32 h = low32(factor), rest = low32(high) - high32(factor);
+    return join64(low32(right), h) + rest - h;
 }
 
-DEVICE product square_of(u64 a)
+DEVICE u64 square(u64 a)
 {
-    return product_of(a, a);
+    return multiply(a, a);
 }
 
 DEVICE u64 multiply_add(u32 a, u32 b, u64 sum)
@@ -103,35 +159,29 @@ DEVICE u64 multiply_add(u32 a, u32 b, u64 sum)
     return sum + (u64)a * b;
 }
 
-DEVICE u32 byte_of(u32 x, u32 n)
+DEVICE u32 join_bits(u32 low, u32 high, u32 low_bits)
 {
-    return x >> 8 * n & 0xff;
-}
-
-DEVICE u32 join_bytes(u32 b0, u32 b1, u32 b2, u32 b3)
-{
-    return b0 | b1 << 8 | b2 << 16 | b3 << 24;
+    return low | high << low_bits;
 }
 
 #endif
 
-/* c / f, which is (c1 + c2) + (c2 + c3 - c0)(f - 1). Write the second factor as h + j f, with j
- * from -1 to 1; as f (f - 1) = -1, that leaves h (f - 1) + c1 + (c2 - j). Now j = 1 needs c2 > 0
- * and j = -1 needs c2 < f - 1, so all three terms are 32-bit numbers, and the sum is at most
- * f^2 - 1: there is no overflow to correct. */
-DEVICE u64 reduce(product c)
-{
-    const u64 factor = (u64)c.c2 + c.c3 - c.c0;
-    const u32 h = low32(factor), rest = c.c2 - high32(factor);
-    return join64(c.c1, h) + rest - h;
-}
-
-/* Each reduction divides by f. That comes to f^6 in all, which is 1. */
+/* Each multiplication divides by f or by -f. That comes to f^6 in all, which is 1. */
 DEVICE u64 seventh_power(u64 x)
 {
-    const u64 square = reduce(square_of(x));
-    const u64 cube = reduce(product_of(square, x));
-    return reduce(product_of(reduce(square_of(square)), cube));
+    const u64 second = square(x);
+    return multiply(square(second), multiply(second, x));
+}
+
+/* low - raised + (upper + raised - top) f, where `raised` is `top` and a carry. */
+DEVICE u64 finish_fold(u32 low, u32 upper, u32 raised, u32 top)
+{
+#ifdef HALF_ADDITIONS
+    __asm__("sub.cc.u32 %0, %0, %2; subc.u32 %1, %1, 0;" : "+r"(low), "+r"(upper) : "r"(raised));
+    return join64(low, upper + raised - top);
+#else
+    return join64(low, upper) - join64(raised, top) + join64(0, raised);
+#endif
 }
 
 /* low + high f, where the upper halves of the two sum to less than f - 1. The upper half is t + c
@@ -139,9 +189,16 @@ DEVICE u64 seventh_power(u64 x)
  * high32(high). */
 DEVICE u64 fold(u64 low, u64 high)
 {
+#ifdef HALF_ADDITIONS
+    u32 upper, top;
+    __asm__("{ .reg .u32 t; add.cc.u32 t, %2, %3; addc.u32 %1, %4, 0; mov.u32 %0, t; }"
+            : "=r"(upper), "=r"(top)
+            : "r"(low32(high)), "r"(high32(low) + high32(high)), "r"(high32(high)));
+    return finish_fold(low32(low), upper, top, high32(high));
+#else
     const u64 upper = high + high32(low) + high32(high);
-    const u32 top = high32(upper);
-    return join64(low32(low), low32(upper)) - join64(top, high32(high)) + join64(0, top);
+    return finish_fold(low32(low), low32(upper), high32(upper), high32(high));
+#endif
 }
 
 DEVICE u64 canonical(u64 x)
@@ -152,29 +209,38 @@ DEVICE u64 canonical(u64 x)
 /* The value, below p, that a Montgomery word stands for: x / f^2. */
 DEVICE u64 value_of(u64 x)
 {
-    const product once = {low32(x), high32(x), 0, 0};
-    x = reduce(once);
-    const product twice = {low32(x), high32(x), 0, 0};
-    return canonical(reduce(twice));
+    return canonical(multiply(multiply(x, 1), 1));
 }
 
 /* All of a group's threads call this, and meet at a barrier before any lookup. */
 DEVICE void fill_lookup(LOCAL u8 *table)
 {
+    NO_UNROLL
     for (u32 b = LOCAL_ID; b < 256; b += GROUP_SIZE)
         table[b] = (u8)TIP5_LOOKUP(b);
 }
 
-DEVICE u32 look_up_half(LOCAL const u8 *table, u32 x)
+DEVICE u32 look_up_byte(LOCAL const u8 *table, u32 x, u32 n)
 {
-    return join_bytes(table[byte_of(x, 0)], table[byte_of(x, 1)], table[byte_of(x, 2)],
-                      table[byte_of(x, 3)]);
+#if defined(__CUDACC__) && defined(BYTE_PRODUCTS) /* one multiplication gives the whole address */
+    const u32 start = (u32)__cvta_generic_to_shared(table);
+    return *(const u8 *)__cvta_shared_to_generic(__dp4a(x, byte_factors[n], start));
+#else
+    return table[x >> 8 * n & 0xff];
+#endif
 }
 
-/* `x` must be below p. */
+/* The n-th 16 bits of a lookup. `x` must be below p. */
+DEVICE u32 look_up_piece(LOCAL const u8 *table, u64 x, u32 n)
+{
+    const u32 bytes = n / 2 ? high32(x) : low32(x), first = n % 2 * 2;
+    return join_bits(look_up_byte(table, bytes, first), look_up_byte(table, bytes, first + 1), 8);
+}
+
 DEVICE u64 look_up(LOCAL const u8 *table, u64 x)
 {
-    return join64(look_up_half(table, low32(x)), look_up_half(table, high32(x)));
+    return join64(join_bits(look_up_piece(table, x, 0), look_up_piece(table, x, 1), 16),
+                  join_bits(look_up_piece(table, x, 2), look_up_piece(table, x, 3), 16));
 }
 
 #endif

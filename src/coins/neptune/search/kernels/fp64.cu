@@ -11,15 +11,9 @@ DEVICE double as_double(u64 number)
 }
 
 /* The halves of a pair, or numbers that stand in their places. */
-struct halves {
+struct alignas(16) halves {
     double of[2][2]; /* by half and member */
 };
-
-DEVICE halves halves_of(pair x)
-{
-    return {{{as_double(low32(x.word[0])), as_double(low32(x.word[1]))},
-             {as_double(high32(x.word[0])), as_double(high32(x.word[1]))}}};
-}
 
 /* a * factor + b. */
 DEVICE halves combine(halves a, double factor, halves b)
@@ -30,10 +24,9 @@ DEVICE halves combine(halves a, double factor, halves b)
     return b;
 }
 
-DEVICE sums bits_of(halves s)
+DEVICE u64 bits_of(double x)
 {
-    return {{(u64)__double_as_longlong(s.of[0][0]), (u64)__double_as_longlong(s.of[0][1])},
-            {(u64)__double_as_longlong(s.of[1][0]), (u64)__double_as_longlong(s.of[1][1])}};
+    return (u64)__double_as_longlong(x);
 }
 
 /* s + w x, over one input tile. */
@@ -59,9 +52,7 @@ struct fp64_mixer {
         double of[2][2]; /* by input tile and member */
     };
 
-    struct alignas(16) constants {
-        double half[2][4][2]; /* by half, thread and member */
-    };
+    typedef halves constants, input, sums;
 
     DEVICE weights weigh(const u32 entries[4])
     {
@@ -69,25 +60,42 @@ struct fp64_mixer {
             {{(double)entries[0], (double)entries[1]}, {(double)entries[2], (double)entries[3]}}};
     }
 
-    DEVICE void set(constants &c, u32 t, u32 e, u32 h, u32 half)
+    DEVICE void set(constants &c, u32 e, u32 h, u32 half)
     {
-        c.half[h][t][e] = as_double(half);
+        c.of[h][e] = as_double(half);
     }
 
-    DEVICE halves share_of(const constants &c, u32 t)
+    DEVICE u64 word(sums s, u32 e)
     {
-        return {{{c.half[0][t][0], c.half[0][t][1]}, {c.half[1][t][0], c.half[1][t][1]}}};
+        return fold(bits_of(s.of[0][e]), bits_of(s.of[1][e]));
     }
 
-    DEVICE sums mix(const constants &c, u32 t, const weights &w, pair x)
+    DEVICE u64 first_below_p(sums s)
     {
-        return bits_of(accumulate(share_of(c, t), w.of[0], halves_of(x)));
+        const u64 high = bits_of(s.of[1][0]);
+        return fold_fully(bits_of(s.of[0][0]), low32(high), high32(high));
     }
 
-    DEVICE sums mix(const constants &c, u32 t, const weights &w, pair x, pair y)
+    DEVICE input take(u64 a, u64 b)
     {
-        const halves first = accumulate(share_of(c, t), w.of[0], halves_of(x));
-        return bits_of(accumulate(first, w.of[1], halves_of(y)));
+        return {{{as_double(low32(a)), as_double(low32(b))},
+                 {as_double(high32(a)), as_double(high32(b))}}};
+    }
+
+    DEVICE input take(const u8 *lookup, u64 a, u64 b)
+    {
+        return take(look_up(lookup, a), b);
+    }
+
+    DEVICE sums mix(const constants &c, const weights &w, input x)
+    {
+        return accumulate(c, w.of[0], x);
+    }
+
+    DEVICE sums mix(const constants &c, const weights &w, input x, input y)
+    {
+        const halves first = accumulate(c, w.of[0], x);
+        return accumulate(first, w.of[1], y);
     }
 
     /* The matrix is (A B; B A), so the sum of the two output tiles is (A + B)(x + y), and their
@@ -103,7 +111,7 @@ struct fp64_mixer {
 
     /* Stores a + b and (a - b) / 2. For the halving to be exact, b is first rewritten, modulo p, so
      * that each of its halves has the parity of a's. */
-    DEVICE void set_both(constants c[2], u32 t, u32 e, u64 a, u64 b)
+    DEVICE void set_both(constants &c, constants &d, u32 e, u64 a, u64 b)
     {
         const u64 times_p = 2 + ((a ^ b) & 1);
         const u64 high = high32(b) + times_p * high32(FIELD_P);
@@ -112,26 +120,26 @@ struct fp64_mixer {
         const u64 of_b[2] = {low32(b) + times_p + (moved << 32), high - moved};
         UNROLL
         for (u32 h = 0; h < 2; h++) {
-            c[0].half[h][t][e] = as_double(of_a[h] + of_b[h]);
-            c[1].half[h][t][e] = (as_double(of_a[h]) - as_double(of_b[h])) * 0.5;
+            c.of[h][e] = as_double(of_a[h] + of_b[h]);
+            d.of[h][e] = (as_double(of_a[h]) - as_double(of_b[h])) * 0.5;
         }
     }
 
     /* A row of the matrix sums to under 2^19.01, so the terms of `doubled` come to under 2^52.6 in
      * magnitude, and are exact in any order. Both results are sums of words again, and a
      * cancellation gives +0: neither has its sign bit set. */
-    DEVICE void mix_both(sums s[2], const constants c[2], u32 t, const weights w[2], pair x, pair y)
+    DEVICE void mix_both(sums s[2], const constants &c, const constants &d, const weights w[2],
+                         input x, input y)
     {
-        const halves u = halves_of(x), v = halves_of(y);
-        const halves both = accumulate(share_of(c[0], t), w[0].of[0], combine(v, 1, u));
-        const halves doubled = accumulate(both, w[0].of[1], combine(v, -1, u));
-        const halves lower = combine(doubled, 0.5, share_of(c[1], t));
-        s[0] = bits_of(lower);
-        s[1] = bits_of(combine(lower, -1, both));
+        const halves both = accumulate(c, w[0].of[0], combine(y, 1, x));
+        const halves doubled = accumulate(both, w[0].of[1], combine(y, -1, x));
+        const halves lower = combine(doubled, 0.5, d);
+        s[0] = lower;
+        s[1] = combine(lower, -1, both);
     }
 };
 
-KERNEL_UP_TO(PLAN_GROUP, 4) search_fp64(adit_claims *claims, const adit_plan *plan, adit_span span)
+KERNEL_UP_TO(PLAN_GROUP, 6) search_fp64(adit_claims *claims, const adit_plan *plan, adit_span span)
 {
     search<fp64_mixer>(claims, plan, span);
 }

@@ -1,14 +1,22 @@
 /* The search with the MDS matrix on the int8 tensor cores.
  *
- * Each 32-bit half of a word is two 16-bit *pieces*, and one register holds the same piece of both
- * members of a pair. A piece times a 16-bit weight lands at three byte offsets, each a product of
- * its own; the upper piece's are two bytes further on, so a half has five sums, each below 2^21.
- * Rows g and g + 8 of a product are the low and high halves of quad g's words. */
+ * A 32-bit half of a word times a 16-bit weight lands at five byte offsets, so a half has five
+ * sums, each below 2^21. At the outer two, one of its bytes meets one of the weight's. At the three
+ * between, two neighbouring bytes, a *piece*, meet the weight's two in reverse. Rows g and g + 8 of
+ * a product are the low and high halves of quad g's words.
+ *
+ * No wide multiplication can start while a matrix product runs, so each product counts. */
 #include "coins/neptune/search/kernels/quad.h"
 
+/* The outer offsets use one byte of each piece. Packing those costs as much as the half-size
+ * product saves on Hopper, whose tensor cores are four times as fast as a GeForce card's. */
+#define PACKS_OUTER_BYTES (__CUDA_ARCH__ != 900)
+
 struct int8_mixer {
-    struct alignas(8) weights {
-        u32 at[3][2]; /* by byte offset and input tile */
+    struct alignas(16) weights {
+        u32 reversed[2];       /* by input tile */
+        u32 packed[2];         /* the low bytes, and the high bytes, for the thread's four lanes */
+        u32 first[2], last[2]; /* by input tile: the same, spread out to meet a piece */
     };
 
     /* A product's output for one thread: the two members' low halves, then their high halves. */
@@ -17,42 +25,58 @@ struct int8_mixer {
     };
 
     struct constants {
-        cells piece[2][4]; /* by piece and thread */
+        cells piece[2]; /* for offsets 0 and 2 */
     };
 
-    /* A product's input for one thread: one piece of the low halves, and of the high halves. */
-    struct pieces {
+    /* A product's input for one thread: four bytes of the low halves, and of the high halves. */
+    struct bytes {
         u32 low, high;
+    };
+
+    struct input {
+        bytes lower, upper; /* the pieces at bytes 0 and 2, of both members */
     };
 
     DEVICE weights weigh(const u32 entries[4])
     {
-        weights w;
-        UNROLL
-        for (u32 tile = 0; tile < 2; tile++) {
-            const u32 both = entries[2 * tile] | entries[2 * tile + 1] << 16;
-            w.at[0][tile] = both & 0x00ff00ff;
-            w.at[1][tile] = __byte_perm(both, 0, 0x2301);
-            w.at[2][tile] = both & 0xff00ff00;
-        }
-        return w;
+        const u32 x = entries[0] | entries[1] << 16, y = entries[2] | entries[3] << 16;
+        return {{__byte_perm(x, 0, 0x2301), __byte_perm(y, 0, 0x2301)},
+                {__byte_perm(x, y, 0x6420), __byte_perm(x, y, 0x7531)},
+                {x & 0x00ff00ff, y & 0x00ff00ff},
+                {x & 0xff00ff00, y & 0xff00ff00}};
     }
 
-    DEVICE void set(constants &c, u32 t, u32 e, u32 h, u32 half)
+    DEVICE void set(constants &c, u32 e, u32 h, u32 half)
     {
-        c.piece[0][t].cell[2 * h + e] = half & 0xffff;
-        c.piece[1][t].cell[2 * h + e] = half >> 16;
+        c.piece[0].cell[2 * h + e] = half & 0xffff;
+        c.piece[1].cell[2 * h + e] = half >> 16;
     }
 
-    DEVICE pieces cut(pair x, u32 piece)
+    DEVICE bytes pick(bytes a, bytes b, u32 choice)
     {
-        const u32 choice = piece ? 0x7632 : 0x5410;
-        return {__byte_perm(low32(x.word[0]), low32(x.word[1]), choice),
-                __byte_perm(high32(x.word[0]), high32(x.word[1]), choice)};
+        return {__byte_perm(a.low, b.low, choice), __byte_perm(a.high, b.high, choice)};
+    }
+
+    DEVICE input take(u64 a, u64 b)
+    {
+        const bytes x = {low32(a), high32(a)}, y = {low32(b), high32(b)};
+        return {pick(x, y, 0x5410), pick(x, y, 0x7632)};
+    }
+
+    DEVICE input take(const u8 *lookup, u64 a, u64 b)
+    {
+        const bytes y = {low32(b), high32(b)};
+        return {pick({look_up_piece(lookup, a, 0), look_up_piece(lookup, a, 2)}, y, 0x5410),
+                pick({look_up_piece(lookup, a, 1), look_up_piece(lookup, a, 3)}, y, 0x7610)};
+    }
+
+    DEVICE bytes middle_of(input x)
+    {
+        return pick(x.lower, x.upper, 0x6341);
     }
 
 #if __CUDA_ARCH__ >= 800
-    DEVICE cells add(cells s, pieces x, u32 w)
+    DEVICE cells add(cells s, bytes x, u32 w)
     {
         asm("mma.sync.aligned.m16n8k16.row.col.s32.u8.u8.s32"
             " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
@@ -61,7 +85,7 @@ struct int8_mixer {
         return s;
     }
 
-    DEVICE cells add(cells s, pieces x, u32 w, pieces y, u32 v)
+    DEVICE cells add(cells s, bytes x, u32 w, bytes y, u32 v)
     {
         asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32"
             " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
@@ -78,57 +102,82 @@ struct int8_mixer {
             : "r"(x), "r"(w));
     }
 
-    DEVICE cells add(cells s, pieces x, u32 w)
+    DEVICE cells add(cells s, bytes x, u32 w)
     {
         add_row(s.cell, x.low, w);
         add_row(s.cell + 2, x.high, w);
         return s;
     }
 
-    DEVICE cells add(cells s, pieces x, u32 w, pieces y, u32 v)
+    DEVICE cells add(cells s, bytes x, u32 w, bytes y, u32 v)
     {
         return add(add(s, x, w), y, v);
     }
 #endif
 
-    /* Two neighbouring offsets fit in 32 bits together; three do not. The last shift is a
-     * wide multiplication for one member and two additions for the other, to load both pipes. */
-    DEVICE u64 gather(const cells at[5], u32 i)
+    struct sums {
+        cells at[5]; /* by offset */
+    };
+
+    /* Two neighbouring offsets fit in 32 bits together; three do not. */
+    DEVICE u32 both(const sums &s, u32 offset, u32 cell)
     {
-        const u32 lower = at[0].cell[i] + at[1].cell[i] * 0x100;
-        const u32 upper = at[2].cell[i] + at[3].cell[i] * 0x100;
-        if (i % 2)
-            return join64(lower, at[4].cell[i]) + ((u64)upper << 16);
+        return join_bits(s.at[offset].cell[cell], s.at[offset + 1].cell[cell], 8);
+    }
+
+    /* What a half has from offset 4 on, but for a carry. The multiplier does the shift. */
+    DEVICE u32 top_of(const sums &s, u32 cell)
+    {
+        return __dp2a_lo(both(s, 2, cell), 0x100u, s.at[4].cell[cell]);
+    }
+
+    /* Member e, but for its high half's offsets 2 to 4, and plus `more` f. It is below 2^62. */
+    DEVICE u64 lower_part(const sums &s, u32 e, u32 more)
+    {
         u32 low, high;
-        asm("{ .reg .u32 a, b; shl.b32 a, %3, 16; shf.l.wrap.b32 b, %3, 0, 16;\n"
-            "add.cc.u32 a, %2, a; addc.u32 %1, %4, b; mov.u32 %0, a; }"
+        asm("{ .reg .u32 a, b; shl.b32 a, %3, 16; add.cc.u32 a, %2, a; addc.u32 b, %4, %5;\n"
+            "add.u32 %1, b, %6; mov.u32 %0, a; }"
             : "=r"(low), "=r"(high)
-            : "r"(lower), "r"(upper), "r"(at[4].cell[i]));
+            : "r"(both(s, 0, e)), "r"(both(s, 2, e)), "r"(top_of(s, e)), "r"(both(s, 0, 2 + e)),
+              "r"(more));
         return join64(low, high);
     }
 
-    /* `product(s, piece, offset)` adds that piece's products at that offset to s. */
-    template <class Product> DEVICE sums sum_up(const constants &c, u32 t, Product product)
+    /* As fold() does it. */
+    DEVICE u64 word(const sums &s, u32 e)
     {
-        const cells zero = {};
-        const cells at[5] = {product(c.piece[0][t], 0, 0), product(zero, 0, 1),
-                             product(product(c.piece[1][t], 0, 2), 1, 0), product(zero, 1, 1),
-                             product(zero, 1, 2)};
-        return {{gather(at, 0), gather(at, 1)}, {gather(at, 2), gather(at, 3)}};
+        const u32 top = top_of(s, 2 + e);
+        const u64 lower = lower_part(s, e, top);
+        u32 upper, raised;
+        asm("{ .reg .u32 a; shl.b32 a, %2, 16; add.cc.u32 a, %3, a; addc.u32 %1, %4, 0;\n"
+            "mov.u32 %0, a; }"
+            : "=r"(upper), "=r"(raised)
+            : "r"(both(s, 2, 2 + e)), "r"(high32(lower)), "r"(top));
+        return finish_fold(low32(lower), upper, raised, top);
     }
 
-    DEVICE sums mix(const constants &c, u32 t, const weights &w, pair x)
+    DEVICE u64 first_below_p(const sums &s)
     {
-        return sum_up(c, t, [&](cells s, u32 piece, u32 offset) {
-            return add(s, cut(x, piece), w.at[offset][0]);
-        });
+        return fold_fully(lower_part(s, 0, 0), both(s, 2, 2) << 16, top_of(s, 2));
     }
 
-    DEVICE sums mix(const constants &c, u32 t, const weights &w, pair x, pair y)
+    DEVICE sums mix(const constants &c, const weights &w, input x)
     {
-        return sum_up(c, t, [&](cells s, u32 piece, u32 offset) {
-            return add(s, cut(x, piece), w.at[offset][0], cut(y, piece), w.at[offset][1]);
-        });
+        const u32 u = w.reversed[0];
+        return {{add(c.piece[0], x.lower, w.first[0]), add({}, x.lower, u),
+                 add(c.piece[1], middle_of(x), u), add({}, x.upper, u),
+                 add({}, x.upper, w.last[0])}};
+    }
+
+    DEVICE sums mix(const constants &c, const weights &w, input x, input y)
+    {
+        const u32 u = w.reversed[0], v = w.reversed[1];
+        return {{PACKS_OUTER_BYTES ? add(c.piece[0], pick(x.lower, y.lower, 0x6420), w.packed[0])
+                                   : add(c.piece[0], x.lower, w.first[0], y.lower, w.first[1]),
+                 add({}, x.lower, u, y.lower, v), add(c.piece[1], middle_of(x), u, middle_of(y), v),
+                 add({}, x.upper, u, y.upper, v),
+                 PACKS_OUTER_BYTES ? add({}, pick(x.upper, y.upper, 0x7531), w.packed[1])
+                                   : add({}, x.upper, w.last[0], y.upper, w.last[1])}};
     }
 
     /* Pieces have no room for a sum of two words, so the tiles are mixed apart. */
@@ -136,22 +185,23 @@ struct int8_mixer {
     {
     }
 
-    DEVICE void set_both(constants c[2], u32 t, u32 e, u64 a, u64 b)
+    DEVICE void set_both(constants &c, constants &d, u32 e, u64 a, u64 b)
     {
-        set(c[0], t, e, 0, low32(a));
-        set(c[0], t, e, 1, high32(a));
-        set(c[1], t, e, 0, low32(b));
-        set(c[1], t, e, 1, high32(b));
+        set(c, e, 0, low32(a));
+        set(c, e, 1, high32(a));
+        set(d, e, 0, low32(b));
+        set(d, e, 1, high32(b));
     }
 
-    DEVICE void mix_both(sums s[2], const constants c[2], u32 t, const weights w[2], pair x, pair y)
+    DEVICE void mix_both(sums s[2], const constants &c, const constants &d, const weights w[2],
+                         input x, input y)
     {
-        s[0] = mix(c[0], t, w[0], x, y);
-        s[1] = mix(c[1], t, w[1], x, y);
+        s[0] = mix(c, w[0], x, y);
+        s[1] = mix(d, w[1], x, y);
     }
 };
 
-KERNEL_UP_TO(PLAN_GROUP, 4) search_int8(adit_claims *claims, const adit_plan *plan, adit_span span)
+KERNEL_UP_TO(PLAN_GROUP, 5) search_int8(adit_claims *claims, const adit_plan *plan, adit_span span)
 {
     search<int8_mixer>(claims, plan, span);
 }

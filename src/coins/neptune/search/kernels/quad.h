@@ -14,16 +14,22 @@
  *
  *   weights                 a thread's share of the eight rows
  *   weigh(entries)          makes it from the four MDS entries that its lanes are multiplied by
- *   constants               what one output tile starts from
- *   set(c, t, e, h, half)   stores half h of the constant for member e of thread t's pair
- *   mix(c, t, w, x)         the sums c + w x, where the second input tile is zero
- *   mix(c, t, w, x, y)      the sums c + w (x, y)
+ *   constants               a thread's share of what one output tile starts from
+ *   set(c, e, h, half)      stores half h of the constant for member e of its pair
+ *   input                   a pair in the form that the product takes
+ *   take(a, b)              makes it from two words
+ *   take(lookup, a, b)      the same, with the first put through the lookup
+ *   sums                    a pair as the product gives it
+ *   word(s, e)              makes member e of it a word
+ *   first_below_p(s)        the same for member 0, fully reduced
+ *   mix(c, w, x)            the sums c + w x, where the second input tile is zero
+ *   mix(c, w, x, y)         the sums c + w (x, y)
  *
  * The middle rounds need both output tiles, which a Mixer may get for less than twice the price:
  *
  *   couple(w[2])            turns the two tiles' weights into those that mix_both() takes
- *   set_both(c[2], t, e, a, b)   stores the constants a and b of the two tiles for it
- *   mix_both(s[2], c[2], t, w[2], x, y)   the sums of both tiles */
+ *   set_both(c, d, e, a, b) stores the constants a and b of the two tiles for it
+ *   mix_both(s[2], c, d, w[2], x, y)   the sums of both tiles */
 #ifndef ADIT_COINS_NEPTUNE_SEARCH_KERNELS_QUAD_H
 #define ADIT_COINS_NEPTUNE_SEARCH_KERNELS_QUAD_H
 
@@ -32,39 +38,47 @@
 #define WARP 32
 #define TILE 8
 
-struct pair {
-    u64 word[2];
-};
-
-/* Member e stands for low[e] + high[e] * 2^32. */
-struct sums {
-    u64 low[2], high[2];
-};
-
 CONSTANT u32 mds_column[TIP5_LANES] = {TIP5_MDS_COLUMN};
 
-template <class Mixer> struct warp_memory {
-    typename Mixer::constants entry[2];
-    u64 words[TILE][WARP + 1]; /* by owner; the spare column keeps a quad's reads in four banks */
-};
+/* A warp's words, by lane and owner. The spare column keeps a quad's reads in four banks. Lanes
+ * that do not vary stay zero. */
+typedef u64 warp_words[TILE][WARP + 1];
 
 template <class Mixer> struct group_memory {
     u8 lookup[256];
     typename Mixer::weights weights[TIP5_LANES]; /* by output lane less input lane */
-    typename Mixer::constants middle[TIP5_ROUNDS - 2][2], last[2];
-    warp_memory<Mixer> warp[PLAN_GROUP / WARP];
+    typename Mixer::constants entry[STEPS][2][4],
+        middle[TIP5_ROUNDS - 2][2][4];    /* by tile, thread */
+    typename Mixer::constants exit[2][4]; /* of the digest and of the capacity */
+    u64 limit;
+    u32 drawn;
+    warp_words words[PLAN_GROUP / WARP];
 };
 
-/* A warp spreads 16 constants over two tiles, half a word a thread. */
+/* A warp spreads 16 constants over two tiles, half a word a thread. The second tile begins at
+ * `second_lane`. */
 template <class Mixer>
-DEVICE void set_constants(typename Mixer::constants tiles[2], const u64 *words)
+DEVICE void set_constants(typename Mixer::constants tiles[2][4], const u64 *words, u32 second_lane)
 {
-    const u32 lane = LOCAL_ID % WARP / 2, h = LOCAL_ID % 2;
-    const u32 half = h ? high32(words[lane]) : low32(words[lane]);
-    Mixer::set(tiles[lane / TILE], lane % 4, lane / 4 % 2, h, half);
+    const u32 tile = LOCAL_ID % WARP / 2 / TILE, i = LOCAL_ID / 2 % TILE, h = LOCAL_ID % 2;
+    const u64 word = words[(tile * second_lane + i) % TIP5_LANES];
+    Mixer::set(tiles[tile][i % 4], i / 4, h, h ? high32(word) : low32(word));
 }
 
-template <class Mixer> DEVICE void set_up(group_memory<Mixer> &memory, const adit_plan *plan)
+/* The group's warps share out steps [first, end) of stamp k. */
+template <class Mixer>
+DEVICE void set_entries(group_memory<Mixer> &memory, const adit_plan *plan, u32 k, u32 first,
+                        u32 end)
+{
+    NO_UNROLL
+    for (u32 step = first + LOCAL_ID / WARP; step < end; step += PLAN_GROUP / WARP)
+        set_constants<Mixer>(memory.entry[step], (const u64 *)plan + entry_place(step, k), TILE);
+    if (LOCAL_ID == 0)
+        memory.limit = plan->stamp[k].limit;
+    GROUP_BARRIER();
+}
+
+template <class Mixer> DEVICE void set_up(group_memory<Mixer> &memory, const adit_plan *plan, u32 k)
 {
     fill_lookup(memory.lookup);
     if (LOCAL_ID < TIP5_LANES) {
@@ -74,171 +88,155 @@ template <class Mixer> DEVICE void set_up(group_memory<Mixer> &memory, const adi
             entries[i] = mds_column[(LOCAL_ID - 4 * i) % TIP5_LANES];
         memory.weights[LOCAL_ID] = Mixer::weigh(entries);
     }
-    const u32 round = LOCAL_ID / WARP, lane = LOCAL_ID % WARP;
+    const u32 warp = LOCAL_ID / WARP, me = LOCAL_ID % WARP;
     static_assert(PLAN_GROUP / WARP == TIP5_ROUNDS - 1, "a warp for each round's constants");
-    if (round == TIP5_ROUNDS - 2)
-        set_constants<Mixer>(memory.last, plan->round[round]);
-    else if (lane < TILE)
-        Mixer::set_both(memory.middle[round], lane % 4, lane / 4, plan->round[round][lane],
-                        plan->round[round][TILE + lane]);
-    GROUP_BARRIER();
+    if (warp == TIP5_ROUNDS - 2)
+        set_constants<Mixer>(memory.exit, plan->round[warp], TIP5_RATE);
+    else if (me < TILE)
+        Mixer::set_both(memory.middle[warp][0][me % 4], memory.middle[warp][1][me % 4], me / 4,
+                        plan->round[warp][me], plan->round[warp][TILE + me]);
+    UNROLL
+    for (u32 i = TIP5_DIGEST; i < TILE; i++)
+        memory.words[warp][i][me] = 0;
+    set_entries(memory, plan, k, 0, STEPS);
 }
 
 /* For a tile whose first lane is `rotation` above the first input lane. A product gives
  * columns 2t and 2t + 1 to thread t of each quad, and takes column g from quad g. */
 template <class Mixer>
-DEVICE typename Mixer::weights weights_at(const group_memory<Mixer> &memory, u32 rotation)
+DEVICE const typename Mixer::weights &weights_at(const group_memory<Mixer> &memory, u32 rotation)
 {
     const u32 g = LOCAL_ID % WARP / 4, t = LOCAL_ID % 4;
     return memory.weights[(rotation + g / 2 + g % 2 * 4 - t) % TIP5_LANES];
 }
 
-/* fold(), but below p, for sums below 2^53. It forms the word plus f - 1, which carries out of 64
- * bits exactly when the word is at least p; otherwise the f - 1 comes off again. */
-DEVICE u64 fold_fully(u64 low, u64 high)
+/* low + h f + top f^2, but below p, where low + top f is below 2^63. It forms the word plus f - 1,
+ * which carries out of 64 bits exactly when the word is at least p; otherwise the f - 1 comes off
+ * again. */
+DEVICE u64 fold_fully(u64 low, u32 h, u32 top)
 {
-    const u64 raised = multiply_add(high32(high) + 1, 0xffffffff, low);
-    u32 l = low32(raised), h = high32(raised);
+    const u64 raised = low + join64(0xffffffff, top) - top;
+    u32 lower = low32(raised), upper = high32(raised);
     asm("{ .reg .u32 excess; add.cc.u32 %1, %1, %2; addc.u32 excess, 0xffffffff, 0;\n"
         "sub.cc.u32 %0, %0, excess; subc.u32 %1, %1, 0; }"
-        : "+r"(l), "+r"(h)
-        : "r"(low32(high)));
-    return join64(l, h);
+        : "+r"(lower), "+r"(upper)
+        : "r"(h));
+    return join64(lower, upper);
 }
 
-DEVICE pair powers_of(sums s)
+/* The same pointer, in a form that the compiler cannot work out anew at each use. */
+template <class T> DEVICE T *kept(T *shared)
 {
-    return {{seventh_power(fold(s.low[0], s.high[0])), seventh_power(fold(s.low[1], s.high[1]))}};
+    return (T *)__cvta_shared_to_generic(
+        __shfl_sync(~0u, (u32)__cvta_generic_to_shared(shared), LOCAL_ID));
 }
 
-DEVICE pair lookup_and_power_of(const u8 *lookup, sums s)
-{
-    return {{look_up(lookup, fold_fully(s.low[0], s.high[0])),
-             seventh_power(fold(s.low[1], s.high[1]))}};
-}
+/* What a thread needs for one step. Only the middle rounds' weights are worth their registers. */
+template <class Mixer> struct step_terms {
+    typename Mixer::weights middle[2];
+    const typename Mixer::weights *entry[2], *exit;
+    const typename Mixer::constants *entry_constants, *exit_constants;
+};
 
-/* One step of a quad's guess, from the first round's S-box outputs to the sums of tile `out`. */
+/* One step of a quad's guess, from the first round's S-box outputs to the sums of its last. */
 template <class Mixer>
-DEVICE sums run_rounds(const group_memory<Mixer> &memory, const typename Mixer::constants entry[2],
-                       const typename Mixer::weights coupled[2], pair in, u32 first_lane, u32 out)
+DEVICE typename Mixer::sums run_rounds(const group_memory<Mixer> &memory,
+                                       const step_terms<Mixer> &terms, typename Mixer::input x)
 {
     const u32 t = LOCAL_ID % 4;
-    pair x = lookup_and_power_of(memory.lookup,
-                                 Mixer::mix(entry[0], t, weights_at(memory, 0 - first_lane), in));
-    pair y = powers_of(Mixer::mix(entry[1], t, weights_at(memory, TILE - first_lane), in));
+    typename Mixer::sums s[2] = {Mixer::mix(terms.entry_constants[0], *terms.entry[0], x),
+                                 Mixer::mix(terms.entry_constants[4], *terms.entry[1], x)};
+    typename Mixer::input y;
     UNROLL
-    for (u32 round = 0; round < TIP5_ROUNDS - 2; round++) {
-        sums tiles[2];
-        Mixer::mix_both(tiles, memory.middle[round], t, coupled, x, y);
-        x = lookup_and_power_of(memory.lookup, tiles[0]);
-        y = powers_of(tiles[1]);
+    for (u32 round = 0; round < TIP5_ROUNDS - 1; round++) {
+        if (round > 0)
+            Mixer::mix_both(s, memory.middle[round - 1][0][t], memory.middle[round - 1][1][t],
+                            terms.middle, x, y);
+        x = Mixer::take(memory.lookup, Mixer::first_below_p(s[0]),
+                        seventh_power(Mixer::word(s[0], 1)));
+        y = Mixer::take(seventh_power(Mixer::word(s[1], 0)), seventh_power(Mixer::word(s[1], 1)));
     }
-    return Mixer::mix(memory.last[out], t, weights_at(memory, out * TILE), x, y);
+    return Mixer::mix(*terms.exit_constants, *terms.exit, x, y);
 }
 
-/* Takes the warp's words through a step, in place. All ten steps share this one copy, which fits
- * in the instruction cache. */
+/* Takes the warp's words through a step, in place. */
 template <class Mixer>
-OUTLINED void take_turns(group_memory<Mixer> &memory, u32 first_lane, u32 out)
+DEVICE void take_turns(warp_words &words, const group_memory<Mixer> &memory, u32 step)
 {
-    warp_memory<Mixer> &warp = memory.warp[LOCAL_ID / WARP];
-    const u32 me = LOCAL_ID % WARP, t = me % 4;
-    typename Mixer::weights coupled[2] = {weights_at(memory, 0), weights_at(memory, TILE)};
-    Mixer::couple(coupled);
+    const u32 me = LOCAL_ID % WARP, t = me % 4, first = entry_lane(step);
+    const bool to_capacity = step + 1 == CAPACITY_STEP;
+    step_terms<Mixer> terms = {{weights_at(memory, 0), weights_at(memory, TILE)},
+                               {&weights_at(memory, 0 - first), &weights_at(memory, TILE - first)},
+                               &weights_at(memory, to_capacity ? TIP5_RATE : 0),
+                               kept(&memory.entry[step][0][0] + t),
+                               &memory.exit[to_capacity][t]};
+    Mixer::couple(terms.middle);
+
+    u64 *lower = kept(&words[t][me - t]);
+    const bool second_varies = t + 4 < (to_capacity ? CAPACITY : TIP5_DIGEST);
     NO_UNROLL
-    for (u32 turn = 0; turn < 4; turn++) {
-        const u32 owner = me - t + turn;
-        const pair in = {{warp.words[t][owner], warp.words[t + 4][owner]}};
-        const sums last = run_rounds(memory, warp.entry, coupled, in, first_lane, out);
-        warp.words[t][owner] = fold_fully(last.low[0], last.high[0]);
-        warp.words[t + 4][owner] = fold(last.low[1], last.high[1]);
+    for (u32 turn = 0; turn < 4; turn++, lower++) {
+        u64 *upper = lower + 4 * (WARP + 1);
+        const typename Mixer::sums last = run_rounds(memory, terms, Mixer::take(*lower, *upper));
+        *lower = Mixer::first_below_p(last);
+        const u64 second = Mixer::word(last, 1);
+        if (second_varies)
+            *upper = second;
     }
 }
 
-/* One step for the warp's 32 guesses. `words` comes in as the owner's S-box outputs from
- * `first_lane` on, and goes out as the lanes of output tile `out`, the first four below p. */
+/* Steps [step, end) for the warp's 32 guesses. `words` comes in as the owner's S-box outputs, and
+ * goes out as those of step `end`, or as the block hash. */
 template <class Mixer>
-DEVICE void permute(group_memory<Mixer> &memory, u64 words[TILE], u32 first_lane, u32 out,
-                    const u64 *entry)
+DEVICE void run_steps(u64 words[CAPACITY], group_memory<Mixer> &memory, u32 step, u32 end)
 {
-    warp_memory<Mixer> &warp = memory.warp[LOCAL_ID / WARP];
+    warp_words &shared = memory.words[LOCAL_ID / WARP];
     const u32 me = LOCAL_ID % WARP;
-    set_constants<Mixer>(warp.entry, entry);
-    UNROLL
-    for (u32 i = 0; i < TILE; i++)
-        warp.words[i][me] = words[i];
-    __syncwarp();
-    take_turns(memory, first_lane, out);
-    __syncwarp();
-    UNROLL
-    for (u32 i = 0; i < TILE; i++)
-        words[i] = warp.words[i][me];
-}
-
-/* The S-boxes of a digest in lanes 0..4, or on the right, in lanes 5..9. */
-DEVICE void box_digest(u64 words[TILE], const u8 *lookup, bool right)
-{
-    if (right) {
-        UNROLL
-        for (u32 i = 0; i < TIP5_LOOKUP_LANES; i++)
-            words[i] = seventh_power(words[i]);
-    } else {
-        UNROLL
-        for (u32 i = 0; i < TIP5_LOOKUP_LANES; i++)
-            words[i] = look_up(lookup, words[i]);
-    }
-    words[TIP5_DIGEST - 1] = seventh_power(words[TIP5_DIGEST - 1]);
-}
-
-/* Gives the leaf as it leaves the S-boxes of the climb's first step, which all stamps share. */
-template <class Mixer>
-DEVICE void hash_leaf(u64 leaf[TILE], group_memory<Mixer> &memory, const adit_plan *plan,
-                      u64 counter)
-{
-    UNROLL
-    for (u32 i = 0; i < TILE; i++)
-        leaf[i] = i ? 0 : counter;
-    permute(memory, leaf, PLAN_COUNTER_LANE, 1, plan->leaf_entry[0]);
-    UNROLL
-    for (u32 i = 0; i < TILE; i++)
-        leaf[i] = i < TIP5_RATE - TILE ? 0 : seventh_power(leaf[i]);
-    permute(memory, leaf, TILE, 0, plan->leaf_entry[1]);
-    box_digest(leaf, memory.lookup, false);
-}
-
-/* The last word of the block hash. */
-template <class Mixer>
-DEVICE u64 climb(group_memory<Mixer> &memory, const adit_plan *plan, const u64 leaf[TILE], u32 k)
-{
-    u64 words[TILE];
-    UNROLL
-    for (u32 i = 0; i < TIP5_DIGEST; i++)
-        words[i] = leaf[i];
     NO_UNROLL
-    for (u32 step = 0; step < PLAN_CLIMB_STEPS; step++) {
-        const bool right = step == PLAN_RIGHT_STEP;
-        if (step > 0)
-            box_digest(words, memory.lookup, right);
+    do {
         UNROLL
-        for (u32 i = TIP5_DIGEST; i < TILE; i++)
-            words[i] = 0;
-        permute(memory, words, right ? TIP5_DIGEST : 0, 0, climb_entry(plan, k, step));
-    }
-    return words[TIP5_DIGEST - 1];
+        for (u32 i = 0; i < CAPACITY; i++)
+            shared[i][me] = i < TIP5_DIGEST || step == CAPACITY_STEP ? words[i] : 0;
+        __syncwarp();
+        take_turns(shared, memory, step);
+        __syncwarp();
+        UNROLL
+        for (u32 i = 0; i < CAPACITY; i++)
+            words[i] = shared[i][me];
+        if (++step < STEPS)
+            box_entry(words, memory.lookup, step);
+    } while (step != end);
 }
 
-/* A warp stays whole to the end: its threads past the last leaf compute, and claim nothing. */
+/* A group stays whole to the end: its threads past the last leaf compute, and claim nothing. */
 template <class Mixer>
 DEVICE void search(adit_claims *claims, const adit_plan *plan, adit_span span)
 {
     SHARED group_memory<Mixer> memory;
-    set_up(memory, plan);
-    for (u32 task = GROUP_ID; task < task_count(span); task += GROUP_COUNT) {
+    u32 loaded = GROUP_ID % span.parts; /* the stamp whose constants `memory` holds */
+    set_up(memory, plan, loaded);
+    for (u32 task = GROUP_ID; task < task_count(span); task = next_task(claims, &memory.drawn)) {
         const u32 i = task_leaf(span, task);
-        u64 leaf[TILE];
-        hash_leaf(leaf, memory, plan, span.first_leaf + i);
-        for (u32 k = task % span.parts; k < span.stamps; k += span.parts)
-            claim_if_won(claims, plan, span, i, k, climb(memory, plan, leaf, k));
+        u64 leaf[TIP5_DIGEST] = {span.first_leaf + i};
+
+        /* The first pass makes the leaf, and each later one climbs from it under a stamp. */
+        NO_UNROLL
+        for (u32 k = task % span.parts, step = 0; k < span.stamps; step = PLAN_LEAF_STEPS) {
+            if (k != loaded) {
+                GROUP_BARRIER();
+                set_entries(memory, plan, k, PLAN_LEAF_STEPS, PLAN_LEAF_STEPS + PLAN_STAMP_STEPS);
+                loaded = k;
+            }
+            u64 words[CAPACITY] = {0};
+            copy_digest(words, leaf);
+            run_steps(words, memory, step, step ? STEPS : PLAN_LEAF_STEPS);
+            if (step == 0) {
+                copy_digest(leaf, words);
+            } else {
+                claim_if_won(claims, span, i, k, memory.limit, words[TIP5_DIGEST - 1]);
+                k += span.parts;
+            }
+        }
     }
 }
 

@@ -13,44 +13,27 @@ DEVICE u32 mds_weight(u32 difference)
     return column[difference % TIP5_LANES];
 }
 
-DEVICE u64 sbox(LOCAL const u8 *lookup, u32 lane, u64 word)
+DEVICE void box_all(u64 state[TIP5_LANES], LOCAL const u8 *lookup)
 {
-    return lane < TIP5_LOOKUP_LANES ? look_up(lookup, canonical(word)) : seventh_power(word);
+    UNROLL
+    for (u32 i = 0; i < TIP5_LANES; i++)
+        state[i] =
+            i < TIP5_LOOKUP_LANES ? look_up(lookup, canonical(state[i])) : seventh_power(state[i]);
 }
 
-/* Lanes [first, first + count). */
-DEVICE void box_lanes(u64 state[TIP5_LANES], LOCAL const u8 *lookup, u32 first, u32 count)
+/* A part of the linear layer, straight from its definition: `sum` plus what lanes [first, end) give
+ * to lane `row`. */
+DEVICE u64 mix_row(u64 sum, u32 row, const u64 *in, u32 first, u32 end)
 {
+    u64 low = low32(sum), high = high32(sum);
     UNROLL
-    for (u32 i = 0; i < TIP5_LANES; i++) {
-        if (i - first < count)
-            state[i] = sbox(lookup, i, state[i]);
-    }
-}
-
-/* A part of the linear layer, straight from its definition: from lanes [first, first + count) to
- * lanes [first_row, first_row + rows). */
-DEVICE void mix_part(u64 state[TIP5_LANES], u32 first_row, u32 rows, u32 first, u32 count,
-                     GLOBAL const u64 *constants)
-{
-    u64 in[TIP5_LANES];
-    UNROLL
-    for (u32 j = 0; j < TIP5_LANES; j++)
-        in[j] = state[j];
-    UNROLL
-    for (u32 i = 0; i < TIP5_LANES; i++) {
-        if (i - first_row >= rows)
-            continue;
-        u64 low = low32(constants[i]), high = high32(constants[i]);
-        UNROLL
-        for (u32 j = 0; j < TIP5_LANES; j++) {
-            if (j - first < count) {
-                low = multiply_add(low32(in[j]), mds_weight(i - j), low);
-                high = multiply_add(high32(in[j]), mds_weight(i - j), high);
-            }
+    for (u32 j = 0; j < TIP5_LANES; j++) {
+        if (j >= first && j < end) {
+            low = multiply_add(low32(in[j]), mds_weight(row - j), low);
+            high = multiply_add(high32(in[j]), mds_weight(row - j), high);
         }
-        state[i] = fold(low, high);
     }
+    return fold(low, high);
 }
 
 /* The whole layer multiplies by a polynomial modulo x^16 - 1, which splits into x^8 + 1, x^4 + 1
@@ -134,7 +117,7 @@ DEVICE void mix_bits(int64_t out[TIP5_LANES], const u64 state[TIP5_LANES], u32 f
 }
 
 /* The whole linear layer. The two lower limbs' sums together stay below 2^63.01. */
-DEVICE void mix_all(u64 state[TIP5_LANES], GLOBAL const u64 *constants)
+DEVICE void mix_all(u64 state[TIP5_LANES], LOCAL const u64 *constants)
 {
     int64_t sums[TIP5_LANES];
     u64 low[TIP5_LANES];

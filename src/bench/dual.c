@@ -60,7 +60,7 @@ static bool measure(const adit_trial *trial, adit_run *runs, adit_error *err)
     const unsigned balance =
         trial->settings->balance ? trial->settings->balance : ADIT_DEFAULT_BALANCE;
     if (adit_device_describe(trial->dev)->is_gpu)
-        adit_pipeline_share(runs[1].pipeline, ADIT_THREADS_PER_BALANCE * balance);
+        adit_pipelines_share(runs[0].pipeline, runs[1].pipeline, balance);
     if (!adit_measure_runs(trial, runs, json, COINS, err))
         return false;
 

@@ -6,8 +6,7 @@
 #include "engine/snapshot.h"
 
 enum {
-    ADIT_DEFAULT_BALANCE = 5,
-    ADIT_THREADS_PER_BALANCE = 32, /* of the second coin, on each unit of a GPU */
+    ADIT_DEFAULT_BALANCE = 4,
     ADIT_DEFAULT_WATCHDOG_SECONDS = 60,
 };
 

@@ -72,7 +72,7 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
 {
     const adit_posting *work = w->orders.work;
     if (w->info.is_gpu) {
-        adit_pipeline_share(w->miners[1].pipeline, ADIT_THREADS_PER_BALANCE * w->settings->balance);
+        adit_pipelines_share(w->miners[0].pipeline, w->miners[1].pipeline, w->settings->balance);
         return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
                adit_miner_feed(&w->miners[1], moved, &work[1], err);
     }

@@ -13,7 +13,12 @@ enum {
     IN_FLIGHT = 2,
     SLOTS = IN_FLIGHT + 1, /* a batch is timed from the end of the one before, whose slot stays */
     CLAIMS_A_BATCH = ADIT_MAX_CLAIMS / 4,
-    ABSURD_CLAIMS = 65536
+    ABSURD_CLAIMS = 65536,
+
+    /* For each unit of a GPU that two pipelines share. */
+    THREADS_PER_BALANCE = 32,
+    THREADS_OF_BOTH = 16 * THREADS_PER_BALANCE,
+    FEWEST_THREADS = 64
 };
 
 /* A new job waits for at most IN_FLIGHT launches. A CPU's are longer, because its threads all stop
@@ -123,6 +128,16 @@ const char *adit_pipeline_kernel(const adit_pipeline *pipeline)
 void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit)
 {
     pipeline->threads_per_unit = threads_per_unit;
+}
+
+/* Without priorities, a launch that fills the device would keep the other's waiting. So both then
+ * have few enough threads to be there together. */
+void adit_pipelines_share(adit_pipeline *first, adit_pipeline *second, unsigned balance)
+{
+    const uint32_t threads = THREADS_PER_BALANCE * balance;
+    const uint32_t rest = (uint32_t)adit_max(THREADS_OF_BOTH - threads, FEWEST_THREADS);
+    adit_pipeline_share(second, threads);
+    adit_pipeline_share(first, adit_device_describe(first->dev)->has_priorities ? 0 : rest);
 }
 
 unsigned adit_pipeline_pending(const adit_pipeline *pipeline)

@@ -45,6 +45,10 @@ const char *adit_pipeline_kernel(const adit_pipeline *pipeline);
 /* Sets adit_batch.threads_per_unit for the launches that follow. */
 void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit);
 
+/* Shares a GPU between two pipelines. The second gets 32 threads a unit for each step of `balance`,
+ * and the first what is left. */
+void adit_pipelines_share(adit_pipeline *first, adit_pipeline *second, unsigned balance);
+
 /* See adit_algorithm.prepare. */
 bool adit_pipeline_prepare(adit_pipeline *pipeline, adit_readiness *readiness, const adit_job *job,
                            adit_error *err);

@@ -53,7 +53,11 @@ typedef uint64_t u64;
 
 #define KERNEL extern "C" __global__ void
 #define KERNEL_OF(threads) extern "C" __global__ void __launch_bounds__(threads)
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700 /* Pascal's arithmetic takes more registers */
+#define KERNEL_UP_TO(threads, groups) extern "C" __global__ void __launch_bounds__(threads, 1)
+#else
 #define KERNEL_UP_TO(threads, groups) extern "C" __global__ void __launch_bounds__(threads, groups)
+#endif
 #define DEVICE static __device__ __forceinline__
 #define OUTLINED static __device__ __noinline__
 #define GLOBAL
@@ -129,6 +133,11 @@ DEVICE u32 funnel_right(u32 low, u32 high, u32 n)
     u32 result;
     __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(n));
     return result;
+#elif defined(__AMDGCN__)
+    return __builtin_amdgcn_alignbit(high, low, n);
+#elif defined(cl_amd_media_ops) /* AMD's older compiler */
+#pragma OPENCL EXTENSION cl_amd_media_ops : enable
+    return amd_bitalign(high, low, n);
 #else
     return (u32)(((u64)high << 32 | low) >> n);
 #endif

@@ -79,11 +79,17 @@ static void plan_part(adit_search_launch *launch, const adit_batch *batch, const
     p->last_reached = (uint32_t)(((uint64_t)p->reach << 32) / p->rows - 1);
 }
 
-static void plan_whole(adit_search_launch *launch, const adit_choice *choice, uint32_t group_size)
+static void plan_whole(adit_search_launch *launch, const adit_choice *choice, uint32_t group_size,
+                       bool few_threads)
 {
-    const bool compact = choice->of[ADIT_KNOB_BLAKE2B] == ADIT_BLAKE2B_COMPACT && !group_size;
-    launch->entry = compact ? ADIT_ENTRY_COMPACT : ADIT_ENTRY_SEARCH;
-    launch->group_size = compact ? ADIT_SEARCH_GROUP : adit_choice_number(choice, ADIT_KNOB_GROUP);
+    const bool compact = choice->of[ADIT_KNOB_BLAKE2B] == ADIT_BLAKE2B_COMPACT;
+    launch->entry = group_size    ? ADIT_ENTRY_SEARCH
+                    : few_threads ? ADIT_ENTRY_STEADY
+                    : compact     ? ADIT_ENTRY_COMPACT
+                                  : ADIT_ENTRY_SEARCH;
+    launch->group_size = launch->entry == ADIT_ENTRY_SEARCH
+                             ? adit_choice_number(choice, ADIT_KNOB_GROUP)
+                             : ADIT_SEARCH_GROUP;
     launch->params.alone = choice->of[ADIT_KNOB_READS] == ADIT_READS_SINGLE;
 }
 
@@ -108,7 +114,7 @@ adit_search_launch adit_search_launch_for(const adit_batch *batch, const adit_ro
 
     const bool bare = adit_layout_is_bare(&table->layout);
     if (adit_layout_is_whole(&table->layout)) {
-        plan_whole(&launch, choice, group_size);
+        plan_whole(&launch, choice, group_size, places > 0);
     } else if (!bare) {
         plan_part(&launch, batch, room);
         return launch;

@@ -77,8 +77,10 @@ static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, b
         offer_all(tuning, ADIT_KNOB_BLAKE2B);
     if (!leave_room)
         return;
-    if (info->capability > 0)
+    if (info->capability > 0) {
         tuning->start.of[ADIT_KNOB_BLAKE2B] = ADIT_BLAKE2B_COMPACT;
+        tuning->start.of[ADIT_KNOB_MULTIPLIER] = ADIT_ON;
+    }
     for (size_t knob = ADIT_KNOB_BLAKE2B; knob <= ADIT_KNOB_GROUP; knob++)
         tuning->offered[knob] &= ADIT_VALUE_SET(tuning->start.of[knob]);
 }

@@ -5,10 +5,11 @@
 #include "base/blake2b_constants.h"
 #include "device/kernel/dialect.h"
 
-/* For n < 32. */
+/* For n < 32. AMD's 64-bit shifts run at a quarter of the rate of its 32-bit ones, at best a half.
+ */
 DEVICE u64 rotate_right(u64 x, u32 n)
 {
-#ifdef PTX
+#if defined(PTX) || defined(__AMDGCN__) || defined(cl_amd_media_ops)
     return join64(funnel_right(low32(x), high32(x), n), funnel_right(high32(x), low32(x), n));
 #else
     return x >> n | x << (64 - n);
@@ -22,7 +23,12 @@ DEVICE u64 swap_halves(u64 x)
 
 /* An NVIDIA multiprocessor has one pipe for logic, shifts and additions, and another, as wide, for
  * multiplications. BLAKE2b leaves the second nearly idle, so a kernel that waits on arithmetic
- * moves some work there. Only 32-bit products help: a 64-bit one holds up both pipes. */
+ * moves some work there. Only 32-bit products help: a 64-bit one holds up both pipes. Pascal has no
+ * quick 32-bit product, and is left out where the compiler names the card. */
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#undef ARITHMETIC_BOUND
+#endif
 
 #if defined(PTX) && defined(ARITHMETIC_BOUND)
 

@@ -108,7 +108,7 @@ DEVICE void hold_nonce(GLOBAL held_nonce *held, LOCAL const survivors *ring,
     held->offset = busy ? ring->offset[place] : NONE;
 }
 
-KERNEL_UP_TO(GROUP, 8)
+KERNEL_UP_TO(GROUP, GROUPS_A_UNIT)
 fetch(const adit_autolykos_params p, GLOBAL adit_claims *claims, table_part far,
       GLOBAL held_nonce *all_held, TABLE_PARAMETERS)
 {

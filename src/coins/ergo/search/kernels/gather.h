@@ -12,6 +12,16 @@
 #define CHOICE_OF_LOADS true
 #endif
 
+/* AMD's compiler would save registers by using one load before it starts another. */
+DEVICE void await_eight(uint4 w[8])
+{
+#ifdef __AMDGCN__
+    __asm__(""
+            : "+v"(w[0]), "+v"(w[1]), "+v"(w[2]), "+v"(w[3]), "+v"(w[4]), "+v"(w[5]), "+v"(w[6]),
+              "+v"(w[7]));
+#endif
+}
+
 DEVICE void read_row(u32 row[8], const adit_autolykos_params *p, u32 index, TABLE_PARAMETERS)
 {
     join_halves(row, read_half(p, index, 0, ADIT_LOAD_READ_ONLY, TABLE),
@@ -25,6 +35,13 @@ DEVICE void copy_words(u32 to[8], const u32 from[8], u32 first)
     for (u32 i = 0; i < 8; i++)
         to[i] = from[(first + i) % 8];
 }
+
+/* Packed halves are aligned only once all eight are on their way. Hopper has too few registers for
+ * that (survivors.h), and other tables need no aligning. */
+#if !defined(PACKED) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900)
+#define load_half(fifth, p, index, side, load, table) read_half(p, index, side, load, table)
+#define align_half(words, fifth, index, side) (words)
+#endif
 
 /* Adds up one half of each of a seed's rows, as 128 bits and a word of carries. With `holes`, rows
  * that are not resident count as zero. */
@@ -40,19 +57,23 @@ DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 see
     NO_UNROLL
     for (u32 turn = 0; turn < 4; turn++) {
         uint4 words[8];
+        u32 fifths[8];
         UNROLL
         for (u32 k = 0; k < 8; k++) {
             const u32 index = seed_index(p, window, k);
             words[k] = make_uint4(0, 0, 0, 0);
+            fifths[k] = 0;
             if (!holes || index < p->resident)
-                words[k] = read_half(p, index, side, load, TABLE);
+                words[k] = load_half(&fifths[k], p, index, side, load, TABLE);
         }
+        await_eight(words);
         UNROLL
         for (u32 k = 0; k < 8; k++) {
-            column[0] += words[k].x;
-            column[1] += words[k].y;
-            column[2] += words[k].z;
-            column[3] += words[k].w;
+            const uint4 aligned = align_half(words[k], fifths[k], seed_index(p, window, k), side);
+            column[0] += aligned.x;
+            column[1] += aligned.y;
+            column[2] += aligned.z;
+            column[3] += aligned.w;
         }
         u32 turned[8];
         copy_words(turned, window, 2);
@@ -80,9 +101,29 @@ DEVICE void sum_halves_as_told(u32 sum[5], const adit_autolykos_params *p, const
         sum_halves(sum, p, seed, side, holes, ADIT_LOAD_PLAIN, TABLE);
 }
 
+/* Each of two neighbours has summed one half of the rows of both. They trade what they owe. */
+DEVICE void settle_halves(u32 sum[8], const u32 for_even[5], const u32 for_odd[5],
+                          LOCAL u32 *scratch)
+{
+    const bool odd = LOCAL_ID & 1;
+    u32 owed[5];
+    UNROLL
+    for (u32 i = 0; i < 5; i++)
+        owed[i] = odd ? for_even[i] : for_odd[i];
+    trade_in_pairs(owed, 5, scratch);
+
+    u64 carry = join64(0, odd ? owed[4] : for_even[4]);
+    UNROLL
+    for (u32 i = 0; i < 4; i++) {
+        sum[i] = odd ? owed[i] : for_even[i];
+        carry = (u64)high32(carry) + (odd ? for_odd[i] : owed[i]);
+        sum[4 + i] = low32(carry);
+    }
+}
+
 /* Adds up a seed's 32 rows; the whole group must call it. Most memory serves a row fastest when one
  * instruction asks for all of it, so two neighbours fetch each row together, 16 bytes apiece: first
- * the even thread's rows and then the odd one's. At the end they trade the halves that they owe. */
+ * the even thread's rows and then the odd one's. */
 DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8], bool holes,
                      LOCAL u32 *scratch, TABLE_PARAMETERS)
 {
@@ -96,21 +137,10 @@ DEVICE void sum_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[
         odd_seed[i] = odd ? seed[i] : other[i];
     }
 
-    u32 for_even[5], for_odd[5], owed[5];
+    u32 for_even[5], for_odd[5];
     sum_halves_as_told(for_even, p, even_seed, odd, holes, TABLE);
     sum_halves_as_told(for_odd, p, odd_seed, odd, holes, TABLE);
-    UNROLL
-    for (u32 i = 0; i < 5; i++)
-        owed[i] = odd ? for_even[i] : for_odd[i];
-    trade_in_pairs(owed, 5, scratch);
-
-    u64 carry = join64(0, odd ? owed[4] : for_even[4]);
-    UNROLL
-    for (u32 i = 0; i < 4; i++) {
-        sum[i] = odd ? owed[i] : for_even[i];
-        carry = (u64)high32(carry) + (odd ? for_odd[i] : owed[i]);
-        sum[4 + i] = low32(carry);
-    }
+    settle_halves(sum, for_even, for_odd, scratch);
 }
 
 DEVICE void sum_whole_rows(u32 sum[8], const adit_autolykos_params *p, const u32 seed[8], u32 load,
@@ -127,6 +157,7 @@ DEVICE void sum_whole_rows(u32 sum[8], const adit_autolykos_params *p, const u32
         UNROLL
         for (u32 k = 0; k < 8; k++)
             words[k] = read_half(p, seed_index(p, window, k / 2), k % 2, load, TABLE);
+        await_eight(words);
         UNROLL
         for (u32 k = 0; k < 8; k += 2) {
             u32 row[8];

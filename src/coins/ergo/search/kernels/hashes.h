@@ -63,17 +63,31 @@ DEVICE u32 finish_remainder(u32 x, u32 quotient, u32 rows)
     return min(remainder, remainder - rows);
 }
 
-/* The row that goes into a nonce's seed. */
-DEVICE u32 first_index(const adit_autolykos_params *p, u64 nonce)
+/* Each of a nonce's three hashes has a message, of so many bytes, and a use for its digest. */
+#define FIRST_BYTES 40
+#define SEED_BYTES 71
+#define SUM_BYTES 32
+
+DEVICE short_message first_message(const adit_autolykos_params *p, u64 nonce)
 {
     const short_message m = {{p->msg[0], p->msg[1], p->msg[2], p->msg[3], swap_bytes64(nonce)}};
-    const u64 x = swap_bytes64(hash_short(m, 40).word[3]);
+    return m;
+}
+
+DEVICE u32 index_from(const adit_autolykos_params *p, digest h)
+{
+    const u64 x = swap_bytes64(h.word[3]);
     return finish_remainder(low32(x), low32(mul_high64(x, p->reciprocal)), p->rows);
 }
 
-/* The seed as eight big-endian words, in reading order. The row has 31 bytes, so everything after
- * its zero top byte moves down by one. */
-DEVICE void compute_seed(u32 seed[8], const adit_autolykos_params *p, u64 nonce, const u32 row[8])
+/* The row that goes into a nonce's seed. */
+DEVICE u32 first_index(const adit_autolykos_params *p, u64 nonce)
+{
+    return index_from(p, hash_short(first_message(p, nonce), FIRST_BYTES));
+}
+
+/* The row has 31 bytes, so everything after its zero top byte moves down by one. */
+DEVICE short_message seed_message(const adit_autolykos_params *p, u64 nonce, const u32 row[8])
 {
     u64 padded[10] = {0};
     UNROLL
@@ -87,12 +101,28 @@ DEVICE void compute_seed(u32 seed[8], const adit_autolykos_params *p, u64 nonce,
     UNROLL
     for (u32 i = 0; i < SHORT_WORDS; i++)
         m.word[i] = padded[i] >> 8 | padded[i + 1] << 56;
-    const digest h = hash_short(m, 71);
+    return m;
+}
+
+/* The seed as eight big-endian words, in reading order. */
+DEVICE void seed_from(u32 seed[8], digest h)
+{
     UNROLL
     for (u32 i = 0; i < 4; i++) {
         seed[2 * i] = swap_bytes(low32(h.word[i]));
         seed[2 * i + 1] = swap_bytes(high32(h.word[i]));
     }
+}
+
+DEVICE void compute_seed(u32 seed[8], const adit_autolykos_params *p, u64 nonce, const u32 row[8])
+{
+    seed_from(seed, hash_short(seed_message(p, nonce, row), SEED_BYTES));
+}
+
+/* Any 32-bit number, modulo the rows. */
+DEVICE u32 index_of(const adit_autolykos_params *p, u32 x)
+{
+    return finish_remainder(x, mul_high32(x, high32(p->reciprocal)), p->rows);
 }
 
 /* The four bytes that start `byte` < 4 into `word` and run on into `next`, and their index. */
@@ -103,8 +133,7 @@ DEVICE u32 bytes_between(u32 word, u32 next, u32 byte)
 
 DEVICE u32 index_between(const adit_autolykos_params *p, u32 word, u32 next, u32 byte)
 {
-    const u32 x = bytes_between(word, next, byte);
-    return finish_remainder(x, mul_high32(x, high32(p->reciprocal)), p->rows);
+    return index_of(p, bytes_between(word, next, byte));
 }
 
 /* The k-th of a seed's 32 indexes. With a k unknown at compile time, the seed leaves registers. */
@@ -124,15 +153,18 @@ DEVICE void add_number(u32 sum[8], const u32 term[8])
     }
 }
 
-/* Hashes a nonce's sum of rows, and claims the nonce if the hit is below the target. */
-DEVICE void claim_if_hit(GLOBAL adit_claims *claims, const adit_autolykos_params *p,
-                         const u32 sum[8], u32 offset)
+DEVICE short_message sum_message(const u32 sum[8])
 {
     short_message m = {{0}};
     UNROLL
     for (u32 i = 0; i < 4; i++)
         m.word[i] = word_of_number(sum, i);
-    const digest h = hash_short(m, 32);
+    return m;
+}
+
+DEVICE void claim_if_below(GLOBAL adit_claims *claims, const adit_autolykos_params *p, digest h,
+                           u32 offset)
+{
     if (swap_bytes64(h.word[0]) > p->target[0])
         return;
 
@@ -147,6 +179,13 @@ DEVICE void claim_if_hit(GLOBAL adit_claims *claims, const adit_autolykos_params
         if (place < ADIT_MAX_CLAIMS)
             claims->offset[place] = offset;
     }
+}
+
+/* Hashes a nonce's sum of rows, and claims the nonce if the hit is below the target. */
+DEVICE void claim_if_hit(GLOBAL adit_claims *claims, const adit_autolykos_params *p,
+                         const u32 sum[8], u32 offset)
+{
+    claim_if_below(claims, p, hash_short(sum_message(sum), SUM_BYTES), offset);
 }
 
 #endif

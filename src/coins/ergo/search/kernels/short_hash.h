@@ -20,7 +20,7 @@ typedef struct digest {
 OUTLINED digest hash_short(short_message message, u32 bytes);
 #else
 
-OUTLINED digest hash_short(short_message message, u32 bytes)
+DEVICE digest hash_unrolled(short_message message, u32 bytes)
 {
     u64 m[16] = {0}, h[8];
     UNROLL
@@ -32,5 +32,32 @@ OUTLINED digest hash_short(short_message message, u32 bytes)
     return d;
 }
 
+#ifdef __AMDGCN__
+
+/* AMD's compiler would pass so large a struct through memory, but keeps vectors in registers. */
+static __attribute__((noinline)) ulong4 hash_vector(ulong8 m, u64 last, u32 bytes)
+{
+    const short_message message = {{m.s0, m.s1, m.s2, m.s3, m.s4, m.s5, m.s6, m.s7, last}};
+    const digest d = hash_unrolled(message, bytes);
+    return (ulong4)(d.word[0], d.word[1], d.word[2], d.word[3]);
+}
+
+DEVICE digest hash_short(short_message message, u32 bytes)
+{
+    const u64 *m = message.word;
+    const ulong4 h =
+        hash_vector((ulong8)(m[0], m[1], m[2], m[3], m[4], m[5], m[6], m[7]), m[8], bytes);
+    const digest d = {{h.s0, h.s1, h.s2, h.s3}};
+    return d;
+}
+
+#else
+
+OUTLINED digest hash_short(short_message message, u32 bytes)
+{
+    return hash_unrolled(message, bytes);
+}
+
+#endif
 #endif
 #endif

@@ -27,7 +27,7 @@ DEVICE void finish_nonce(GLOBAL adit_claims *claims, LOCAL const survivors *ring
         claim_if_hit(claims, p, sum, ring->offset[place]);
 }
 
-KERNEL_UP_TO(GROUP, 8)
+KERNEL_UP_TO(GROUP, GROUPS_A_UNIT)
 sift(const adit_autolykos_params p, GLOBAL adit_claims *claims, TABLE_PARAMETERS)
 {
     SHARED survivors ring;

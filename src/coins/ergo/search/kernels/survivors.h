@@ -11,6 +11,16 @@
 #define GROUP ADIT_SIFT_GROUP
 #define RING (2 * GROUP) /* fewer than GROUP wait, and a round adds at most GROUP */
 
+/* With fewer groups each has the registers for eight reads in flight, and spills none. Hopper,
+ * which waits on arithmetic here, has been measured only with more. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+#define GROUPS_A_UNIT 8
+#elif defined(PACKED)
+#define GROUPS_A_UNIT 5
+#else
+#define GROUPS_A_UNIT 6
+#endif
+
 typedef struct {
     u32 seed[8][RING];
     u32 offset[RING];

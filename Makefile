@@ -41,7 +41,7 @@ HOST_ONLY = -DADIT_CUDA=OFF
 SANITIZED = $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_SANITIZE
 
 .PHONY: all demo test static install deb hiveos release test-asan test-tsan test-install test-nodes \
-	test-release test-windows faults soak fuzz lint warnings format clean help
+	test-release test-windows test-compiled faults soak fuzz lint warnings format clean help
 
 all: have-build ## build/adit and the library
 	$(call build,build,,adit libadit)
@@ -85,6 +85,10 @@ test-tsan: need-build+test ## the engine with several devices under ThreadSaniti
 	$(call build,build-tsan,$(SANITIZED)=$(ADIT_SANITIZE),all)
 	$(call unit_tests,build-tsan,-R engine)
 	$(call e2e_tests,build-tsan,-m 'threads and not long')
+
+test-compiled: need-build+test+lint ## check the kernels' machine code for cards that are not here
+	$(call build,build,-DADIT_NEED_CUDA=ON $(ALL_CARDS),adit)
+	$(PYTHON) tools/check_compiled.py build
 
 test-install: need-build+test ## clone HEAD, then build, install and run it elsewhere
 	$(call e2e_tests,build,-m long tests/e2e/test_install.py)

@@ -12,10 +12,8 @@ import pytest
 from driver import BINARY, ROOT
 
 GATHER = '''
-KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
+DEVICE void compress(u64 v[4])
 {
-    u32 x = out[GLOBAL_ID], kept[64];
-    u64 v[4] = {x, n, x + n, 7};
     UNROLL
     for (u32 i = 0; i < ROUNDS * 32; i++) {
         const u64 y = v[0] ^ v[1];
@@ -24,6 +22,15 @@ KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
         v[2] = v[3];
         v[3] += ROTATE(y);
     }
+}
+
+KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
+{
+    u32 x = out[GLOBAL_ID], kept[64];
+    u64 v[4] = {x, n, x + n, 7};
+    compress(v);
+    if (TWICE)
+        compress(v);
     x = low32(v[0] + v[1] + v[2] + v[3]);
     NO_UNROLL
     for (u32 turn = 0; turn < n; turn++) {
@@ -37,7 +44,7 @@ KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
 #endif
         UNROLL
         for (u32 k = READS; k-- > 0;)
-            x = (w[k].x ^ x) * (w[k].y ^ x) + (w[k].z ^ x) * (w[k].w ^ x);
+            x = (w[k].x + x) * (w[k].y + x) + (w[k].z | x) * (w[k].w | x);
         if (SPILLS) {
             kept[x % 64] = x;
             x += kept[turn % 64];
@@ -46,7 +53,7 @@ KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
     out[GLOBAL_ID] = x;
 }
 '''
-SOUND = {"ROUNDS": 1, "READS": 8, "CHAINED": 0, "SPILLS": 0,
+SOUND = {"ROUNDS": 1, "TWICE": 0, "READS": 8, "CHAINED": 0, "SPILLS": 0,
          "ROTATE(y)": "join64(funnel_right(low32(y), high32(y), 24), "
                       "funnel_right(high32(y), low32(y), 24))"}
 
@@ -99,7 +106,7 @@ def test_spills_and_reads_one_by_one_are_found_for_each_card(tmp_path, nvcc, tar
 
 @pytest.mark.parametrize("faults, words", [
     ({"ROTATE(y)": "(y >> 24 | y << 40)"}, "64-bit shifts"),
-    ({"ROUNDS": 24}, "overflow the instruction cache"),
+    ({"ROUNDS": 12, "TWICE": 1}, "overflow the instruction cache"),
     ({"ROUNDS": 0}, "BLAKE2b was not found"),
     ({"READS": 4}, "no loop makes eight reads"),
     ({"READS": "?"}, "clang failed")])

@@ -13,7 +13,7 @@
 #endif
 
 /* AMD's compiler would save registers by using one load before it starts another. */
-DEVICE void await_eight(uint4 w[8])
+DEVICE void await_eight(uint4 *w)
 {
 #ifdef __AMDGCN__
     __asm__(""
@@ -38,9 +38,8 @@ DEVICE void copy_words(u32 to[8], const u32 from[8], u32 first)
 
 /* Packed halves are aligned only once all eight are on their way. Hopper has too few registers for
  * that (survivors.h), and other tables need no aligning. */
-#if !defined(PACKED) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900)
-#define load_half(fifth, p, index, side, load, table) read_half(p, index, side, load, table)
-#define align_half(words, fifth, index, side) (words)
+#if defined(PACKED) && !(defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900)
+#define ALIGNS_LATE
 #endif
 
 /* Adds up one half of each of a seed's rows, as 128 bits and a word of carries. With `holes`, rows
@@ -57,23 +56,30 @@ DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 see
     NO_UNROLL
     for (u32 turn = 0; turn < 4; turn++) {
         uint4 words[8];
-        u32 fifths[8];
+#ifdef ALIGNS_LATE
+        u32 fifths[8] = {0};
+#endif
         UNROLL
         for (u32 k = 0; k < 8; k++) {
             const u32 index = seed_index(p, window, k);
             words[k] = make_uint4(0, 0, 0, 0);
-            fifths[k] = 0;
             if (!holes || index < p->resident)
+#ifdef ALIGNS_LATE
                 words[k] = load_half(&fifths[k], p, index, side, load, TABLE);
+#else
+                words[k] = read_half(p, index, side, load, TABLE);
+#endif
         }
         await_eight(words);
         UNROLL
         for (u32 k = 0; k < 8; k++) {
-            const uint4 aligned = align_half(words[k], fifths[k], seed_index(p, window, k), side);
-            column[0] += aligned.x;
-            column[1] += aligned.y;
-            column[2] += aligned.z;
-            column[3] += aligned.w;
+#ifdef ALIGNS_LATE
+            words[k] = align_half(words[k], fifths[k], seed_index(p, window, k), side);
+#endif
+            column[0] += words[k].x;
+            column[1] += words[k].y;
+            column[2] += words[k].z;
+            column[3] += words[k].w;
         }
         u32 turned[8];
         copy_words(turned, window, 2);

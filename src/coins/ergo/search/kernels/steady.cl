@@ -57,7 +57,7 @@ DEVICE void add_half(u32 sum[5], uint4 words)
 }
 
 /* This thread's half of rows k to k + 3 of both neighbours, the even one's first. */
-DEVICE void read_eight(uint4 words[8], LOCAL const group_memory *memory,
+DEVICE void read_eight(uint4 *words, LOCAL const group_memory *memory,
                        const adit_autolykos_params *p, u32 k, TABLE_PARAMETERS)
 {
     UNROLL

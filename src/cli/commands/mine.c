@@ -68,7 +68,7 @@ static bool insists(session *s, int number)
 static void on_stop(evutil_socket_t number, short what, void *context)
 {
     session *s = context;
-    if ((what & EV_SIGNAL) && insists(s, number) && s->engine)
+    if ((what & EV_SIGNAL) && insists(s, (int)number) && s->engine)
         adit_engine_hurry(s->engine);
     s->restarting = false;
     if (s->stopping)

@@ -92,7 +92,7 @@ static const adit_foreign_flags foreign[] = {
     {" socks5 x dns-over-https ", "give a proxy, which also looks up names, with --proxy URL"},
     {" enabled ", "remove a pool from the list to turn it off"},
     {" cuda-devices opencl-devices devicesbypcie gpus gpu cuda opencl cpu no-cpu pci-indexing ",
-     "choose devices with --devices, by index, PCI address, cuda, opencl or cpu"},
+     "choose devices with --devices, by index, PCI address, cuda, metal, opencl or cpu"},
     {" devices-info list-devices print-platforms ", "run `adit devices`"},
     {" benchmark bench stress ", "run `adit bench ALGO`, or `adit check` for a stress test"},
     {" B background ", "adit stays in the foreground; run it under systemd, or for a benchmark run "

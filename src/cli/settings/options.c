@@ -114,7 +114,7 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
 
     [ADIT_OPT_DEVICES] = {"devices", .letter = 'd', .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_TAKES(LIST, "LIST"),
-        .help = "indexes, PCI addresses, cuda, opencl, nvidia, amd, intel or cpu, with commas "
+        .help = "indexes, PCI addresses, cuda, metal, opencl, nvidia, amd, intel or cpu, with commas "
                 "between; ^ before one leaves it out"},
     [ADIT_OPT_THREADS] = {"threads", .commands = ADIT_RUN | ADIT_BENCH | ADIT_CHECK,
         ADIT_WHOLE("N", 1, 1024),

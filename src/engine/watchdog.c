@@ -11,6 +11,7 @@
 #define RESTART_TIME 3.0 /* for a start in a new process, whose kernels are compiled already */
 #define FIRST_WAIT (1.0 / 60)
 #define DROPPED_WAIT 10.0
+#define LONGEST_WAIT 160.0
 #define PROBATION_TIME 10.0 /* of good service, after which earlier failures are forgotten */
 
 static double timeout_of(const adit_watchdog *dog)
@@ -28,10 +29,13 @@ static double longest_quiet(const adit_device_watch *watch)
     return fmax(watch->quiet[0], watch->quiet[1]);
 }
 
+/* Each try of a card that faults can cost the others a restart, so those tries grow rare. */
 static double wait_seconds(const adit_watchdog *dog, const adit_device_watch *watch)
 {
-    return timeout_of(dog) *
-           (watch->dropped ? DROPPED_WAIT : ldexp(FIRST_WAIT, (int)watch->strikes - 1));
+    if (!watch->dropped)
+        return timeout_of(dog) * ldexp(FIRST_WAIT, (int)watch->strikes - 1);
+    const int relapses = watch->proven ? (int)watch->strikes - (ADIT_MAX_RESTARTS + 1) : 0;
+    return timeout_of(dog) * fmin(fmax(ldexp(DROPPED_WAIT, relapses), DROPPED_WAIT), LONGEST_WAIT);
 }
 
 static void enter(adit_device_watch *watch, adit_watch_phase phase)

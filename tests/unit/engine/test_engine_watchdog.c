@@ -223,6 +223,23 @@ static void failures_far_apart_never_add_up(void **state)
     test_free(dog);
 }
 
+static void a_dropped_card_that_relapses_is_tried_ever_more_rarely(void **state)
+{
+    static const int waits[] = {1, 2, 4, 8, 16, 600, 1200, 2400, 4800, 9600, 9600};
+    adit_watchdog *dog = watch_shared_state(*state);
+    for (uint64_t turn = 1; turn <= ADIT_COUNT(waits); turn++) {
+        pass(dog, 30, turn);
+        adit_shared_fail(dog->shared, 0, &(adit_error){ADIT_E_DEVICE, "illegal address"});
+        adit_shared_release_device(dog->shared, 0);
+        pass(dog, waits[turn - 1], turn);
+        assert_int_equal(dog->watches[0].restarts, turn - 1);
+        pass(dog, 2, turn);
+        assert_int_equal(dog->watches[0].restarts, turn);
+    }
+    adit_shared_abandon(dog->shared);
+    test_free(dog);
+}
+
 static void the_first_card_to_fail_takes_the_blame_for_a_spoiled_driver(void **state)
 {
     fake_rig *rig = *state;
@@ -277,6 +294,7 @@ int main(void)
         RIG_TEST(a_card_that_never_starts_is_dropped_and_tried_again_later),
         RIG_TEST(a_stall_stops_the_pings_before_it_counts_as_a_hang),
         RIG_TEST(failures_far_apart_never_add_up),
+        RIG_TEST(a_dropped_card_that_relapses_is_tried_ever_more_rarely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -267,6 +267,7 @@ static void close_member(member *m)
     m->on_trial = false;
     source->ops->close(source);
     set_job(m, NULL);
+    m->yield.unheard = true;
     adit_standing_closed(&m->owner->standings[index_of(m)]);
 }
 

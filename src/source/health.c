@@ -105,6 +105,7 @@ void adit_yield_look(adit_yield *yield, const adit_look *look)
         see_work(yield, look->status->work);
     if (!look->job)
         return;
+    yield->unheard = false;
     if (look->job->height != yield->height)
         yield->height_age = 0;
     yield->height = look->job->height;
@@ -196,5 +197,10 @@ adit_health adit_judge_source(const adit_yield *yield, const adit_source_status 
     if (!status->connected)
         return adit_unhealthy(ADIT_CONNECTING, "%s: %s", status->name, status->state);
     const adit_health shares = judge_shares(yield, status);
-    return shares.cause != ADIT_HEALTHY ? shares : judge_work(yield, status);
+    if (shares.cause != ADIT_HEALTHY)
+        return shares;
+    const adit_health work = judge_work(yield, status);
+    if (work.cause != ADIT_HEALTHY && yield->unheard)
+        return adit_unhealthy(ADIT_CONNECTING, "%s: %s", status->name, status->state);
+    return work;
 }

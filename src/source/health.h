@@ -32,6 +32,7 @@ typedef struct adit_yield {
 
     uint64_t work[ADIT_REMEMBERED_WORK], works, height;
     double work_age, height_age;
+    bool unheard; /* it was closed, and has given no job since; so those ages say nothing yet */
 
     double share_time; /* for this rig, at the latest difficulty; 0 if unknown */
     double hard_for;   /* of hashing, since that became too long */

@@ -106,6 +106,23 @@ static void work_grows_stale_though_it_is_sent_again(void **state)
     assert_int_equal(after(&s, 1), ADIT_HEALTHY);
 }
 
+static void a_backup_is_not_stale_before_it_has_given_a_job(void **state)
+{
+    (void)state;
+    for (uint64_t progress = 0; progress < 2; progress++) {
+        scene s = pool(0);
+        assert_int_equal(after(&s, 10), ADIT_HEALTHY);
+        s.status.connected = false;
+        s.yield.unheard = true;
+        assert_int_equal(after(&s, 86400), ADIT_CONNECTING);
+        s.status.connected = true;
+        assert_int_equal(adit_judge_source(&s.yield, &s.status).cause, ADIT_CONNECTING);
+        s.status.work += progress;
+        s.job.height += progress;
+        assert_int_equal(after(&s, 1), progress ? ADIT_HEALTHY : ADIT_STALE_WORK);
+    }
+}
+
 static void a_hopeless_target_counts_only_while_the_rig_hashes(void **state)
 {
     (void)state;
@@ -191,6 +208,7 @@ int main(void)
         cmocka_unit_test(lost_shares_count_until_one_is_accepted),
         cmocka_unit_test(an_accepted_share_now_and_then_is_not_enough),
         cmocka_unit_test(work_grows_stale_though_it_is_sent_again),
+        cmocka_unit_test(a_backup_is_not_stale_before_it_has_given_a_job),
         cmocka_unit_test(a_hopeless_target_counts_only_while_the_rig_hashes),
         cmocka_unit_test(solo_mining_is_healthy_without_a_block),
         cmocka_unit_test(every_stall_counts_within_ten_time_outs),

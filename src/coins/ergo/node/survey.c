@@ -10,7 +10,8 @@
 
 /* In seconds. */
 static const double period = 20, watchful_period = 2, urgent_period = 0.25, warning_period = 300;
-static const double longest_pause = 600; /* of its chain, before its peers are believed */
+/* Of its chain, before its peers are believed. A sound chain pauses for so long once a month. */
+static const double longest_pause = 1200;
 static const double longest_vetting = 5; /* of a node that serves candidates and fails the rest */
 
 /* With ADIT_E_UNAVAILABLE, since its owner can mend the node while we run. */

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "bench/bench.h"
+#include "bench/settings.h"
 
 /* One device's turn. */
 struct adit_trial {

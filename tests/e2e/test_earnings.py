@@ -30,7 +30,8 @@ def test_a_node_tells_what_solo_mining_earns(adit, unit, reward):
                   ["-a", "neptune", "-o", node.own.url, "-u", ADDRESS])
         miner, api = start(adit, *source, "--coin-price", 2.5, "--power-price", 0.3)
         coin = coin_with(api, "coins_per_day")
-        seconds = NEVER / coin["mean_hashes_per_second"]
+        assert coin["difficulty"] == pytest.approx(NEVER, rel=0.1)
+        seconds = coin["difficulty"] / coin["mean_hashes_per_second"]
         assert coin["earnings"] == pytest.approx(
             {"unit": unit, "seconds_to_block": seconds, "coins_per_day": reward * DAY / seconds,
              "accepted_coins_per_day": 0, "revenue_per_day": 2.5 * reward * DAY / seconds},

@@ -230,7 +230,7 @@ static bool start(session *s, adit_error *err)
     s->keyboard = adit_keyboard_open(s->loop, s->engine, s->log);
     s->supply.engine = s->engine;
     s->supply.log = s->log;
-    if (!adit_supply_start(&s->supply, err) && adit_prices_start(&s->prices, s->loop, s->log, err))
+    if (!adit_supply_start(&s->supply, err) || !adit_prices_start(&s->prices, s->loop, s->log, err))
         return false;
     on_bequest(-1, 0, s);
     on_look(-1, 0, s);

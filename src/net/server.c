@@ -89,6 +89,14 @@ static void on_accept_error(struct evconnlistener *listener, void *unused)
     evconnlistener_disable(listener);
 }
 
+/* libevent spins on an input that is full and that evhttp leaves unread. */
+static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context)
+{
+    const adit_server *server = context;
+    if (change->n_added > 0 && evbuffer_get_length(input) >= most_input(server))
+        event_active(server->sweeper, 0, 0);
+}
+
 static struct bufferevent *on_connection(struct event_base *loop, void *context)
 {
     adit_server *server = context;
@@ -97,6 +105,7 @@ static struct bufferevent *on_connection(struct event_base *loop, void *context)
     if (stream) {
         /* evhttp goes on reading, without a bound, while it writes its answer. */
         bufferevent_setwatermark(stream, EV_READ, 0, most_input(server));
+        evbuffer_add_cb(bufferevent_get_input(stream), on_input, server);
         bufferevent_incref(stream);
         server->visitors[server->count++] = (visitor){stream, adit_now()};
     }

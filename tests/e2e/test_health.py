@@ -131,7 +131,7 @@ def test_a_chunk_size_without_an_end_is_cut_off_at_little_cost(adit, pool):
     api = Api(miner)
     api.wait_state("idle")
     used = miner.cpu_seconds()
-    for _ in range(4):
+    for _ in range(20):
         with api.connect() as connection, pytest.raises(ConnectionError):
             connection.sendall(b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n")
             for _ in range(1000):

@@ -99,7 +99,7 @@ def test_two_miners_keep_apart_and_each_finds_its_own_again(adit, make_pool):
     assert refusal.wait() == 2 and "another adit is using" in refusal.output
     assert [miner.stop() for miner in miners] == [0, 0]
     assert file_of(start(adit, pools[1])) == files[1]
-    assert file_of(start(adit, pools[0], "--intensity", 10, "-p", "new")) == files[0]
+    assert file_of(start(adit, pools[0], "--intensity", "10%", "-p", "new")) == files[0]
 
 
 def test_format_1_opens_whole(adit, pool, tmp_path):

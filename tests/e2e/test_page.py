@@ -39,7 +39,7 @@ def write_a_night(path):
 
 def test_a_morning_at_the_page(adit, pool, browser, tmp_path):
     miner = mine(adit, pool.url, "--state", write_a_night(tmp_path / "state.json"), "--intensity",
-                 20, "--table-limit", 1, "--api", 0, "--api-token", "token", "--api-control")
+                 50, "--table-limit", 1, "--api", 0, "--api-token", "token", "--api-control")
     browser.open(Api(miner).url, 1280, 900)
     browser.wait_for_text("token needed")
     browser.evaluate("token.value = 'token'; login.requestSubmit()")
@@ -76,7 +76,7 @@ def test_a_morning_at_the_page(adit, pool, browser, tmp_path):
 
 def test_trouble_and_earnings_look_as_they_should(adit, browser):
     """A summary is altered in the page, since no stand-in has all of these at once."""
-    api = Api(adit.start("demo", "-d", "cpu", "--threads", 1, "--intensity", 10, "--api", 0))
+    api = Api(adit.start("demo", "-d", "cpu", "--threads", 1, "--intensity", "10%", "--api", 0))
     browser.open(api.url, 360, 740)
     browser.wait_for_text("Accepted")
     assert browser.evaluate("pause.hidden && resume.hidden")

@@ -26,6 +26,7 @@ typedef struct adit_device_list {
     /* Of a selection. */
     adit_missing_devices missing;
     bool cpu_named; /* by the word "cpu" */
+    bool by_number; /* some entry is a number, which passes to another card when one is lost */
 
     /* The order in which -d names them, where a missing one keeps its place. */
     unsigned place_of[ADIT_MAX_DEVICES]; /* by index */
@@ -50,7 +51,7 @@ void adit_rig_arrange(adit_rig *rig);
  * every GPU, or the CPU if there is none. An entry after ^ is taken out of the others, or of that
  * default. No device is chosen twice. `threads` is for the CPU; 0 leaves room for the chosen GPUs'
  * threads. A card that is named twice runs through the API of its first mention, and the result is
- * in the rig's order.
+ * in the rig's order. "amd:1" is the second of that maker's cards.
  *
  * A device that is not there now may be later, so it is only noted as missing; the failure, if none
  * is left, is ADIT_E_UNAVAILABLE. ADIT_E_INPUT is for a list that could suit no rig. */

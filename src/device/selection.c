@@ -145,14 +145,49 @@ static void take_vendor(choice *c, const char *name)
         adit_missing_add(&c->chosen->missing, name);
 }
 
-static bool take_item(choice *c, const char *item, adit_error *err)
+/* Counts that maker's cards alone, from 0. */
+static void take_vendors_card(choice *c, const char *name, unsigned number)
 {
-    for (size_t i = 0; i < ADIT_COUNT(vendors); i++) {
-        if (strcasecmp(item, vendors[i].name) == 0) {
-            take_vendor(c, vendors[i].name);
-            return true;
+    const adit_device_list *list = &c->rig->devices;
+    c->chosen->by_number = true;
+    unsigned passed = 0;
+    for (const adit_device_info *info = list->at; info < list->at + list->count; info++) {
+        const bool second_view = info > list->at && info->index == info[-1].index;
+        if (!second_view && strcmp(adit_vendor_name(info), name) == 0 && passed++ == number) {
+            take(c, info);
+            return;
         }
     }
+    adit_label missing;
+    snprintf(missing.text, sizeof missing.text, "%s:%u", name, number);
+    adit_missing_add(&c->chosen->missing, missing.text);
+}
+
+/* False unless `item` is "MAKER" or "MAKER:N". */
+static bool take_by_vendor(choice *c, const char *item)
+{
+    const size_t length = strcspn(item, ":");
+    const char *number = item + length + (item[length] == ':');
+    const size_t digits = strspn(number, "0123456789");
+    for (size_t i = 0; i < ADIT_COUNT(vendors); i++) {
+        const char *name = vendors[i].name;
+        if (strlen(name) != length || strncasecmp(item, name, length) != 0)
+            continue;
+        if (!item[length])
+            take_vendor(c, name);
+        else if (digits >= 1 && digits <= 2 && !number[digits])
+            take_vendors_card(c, name, (unsigned)strtoul(number, NULL, 10));
+        else
+            return false;
+        return true;
+    }
+    return false;
+}
+
+static bool take_item(choice *c, const char *item, adit_error *err)
+{
+    if (take_by_vendor(c, item))
+        return true;
     const char *api;
     for (size_t i = 0; (api = adit_api_at(i)) != NULL; i++) {
         if (strcasecmp(item, api) == 0) {
@@ -176,6 +211,7 @@ static bool take_item(choice *c, const char *item, adit_error *err)
                          item, ADIT_MAX_DEVICES - 1);
 
     const adit_device_list *list = &c->rig->devices;
+    c->chosen->by_number |= is_index;
     bool found = false;
     for (size_t i = 0; i < list->count; i++) {
         const adit_device_info *info = &list->at[i];
@@ -232,7 +268,7 @@ static void forget(adit_device_list *chosen)
 {
     chosen->count = chosen->missing.count = chosen->place_count = 0;
     chosen->places_fixed = true;
-    chosen->cpu_named = false;
+    chosen->cpu_named = chosen->by_number = false;
 }
 
 bool adit_rig_select(adit_device_list *chosen, const adit_rig *rig, const char *selection,

@@ -74,6 +74,18 @@ def test_a_failed_card_is_put_back_too(rig):
     assert rig.changes() == SET + RESTORED
 
 
+@pytest.mark.parametrize("fault", ["fail", "abort"])
+def test_a_restart_still_knows_the_first_settings(rig, fault):
+    miner = rig.start(*ALL)
+    miner.wait_for("share accepted")
+    rig.cue(**{fault: 1})
+    miner.wait_for("restarting the process|the process was aborted")
+    rig.cue(**{fault: 0})
+    miner.wait_for("mem-offset set to")
+    assert miner.stop() == 0
+    assert rig.changes() == 2 * (SET + RESTORED) and not rig.record.exists()
+
+
 def test_what_will_not_go_back_stays_in_the_record(rig):
     miner = rig.start("--core-offset", 100, "--mem-offset", 100)
     rig.cue(refuse_core_offset=15)
@@ -141,6 +153,7 @@ def test_the_memory_offset_drops_for_each_table(rig, pool):
     (f"{ADDRESS},cpu", "-,-150", []),
     (f"fe:00.0,{ADDRESS}", "10,20", ["core_offset 20"]),  # a missing card keeps its place
     (f"9,{ADDRESS}", "10,20", []),  # but indexes may have shifted
+    ("0,fe:00.0", "10,20", []),  # however the loss shows
     (ADDRESS, f"others=10,0000:{ADDRESS}=30", ["core_offset 30"])])
 def test_each_card_gets_its_own(rig, devices, value, changes):
     rig.start("--core-offset", value, devices=devices)

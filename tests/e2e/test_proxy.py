@@ -1,8 +1,11 @@
 """--proxy: all goes through it but a node's own port, and nothing goes round it."""
 
+import json
+import signal
+
 import pytest
 
-from driver import free_port
+from driver import free_port, wait_until
 from ergo_node import ErgoNode
 from neptune_rig import farm  # noqa: F401 (a fixture)
 from pool_miner import finish, mine
@@ -53,6 +56,22 @@ def test_nothing_goes_round_a_proxy_that_is_down_or_unwilling(adit, pool, scheme
             miner.wait_for(f"the proxy 127.0.0.1:.* {words}")
             finish(miner)
     assert not pool.clients
+
+
+def test_the_network_node_follows_the_proxy_through_a_reload(adit, pool, tmp_path):
+    def name(proxy):
+        (tmp_path / "adit.json").write_text(json.dumps(
+            {"algo": "ergo", "url": pool.url, "user": "a", "proxy": proxy.address}))
+
+    with Proxy() as first, Proxy() as second, ErgoNode(mining=False) as node:
+        name(first)
+        miner = adit.start("-c", "adit.json", "-d", "cpu", "--threads", 1, "--table-limit", 1,
+                           "--network-node", f"http://{NAME}:{node.port}", start_new_session=True)
+        wait_until(lambda: (NAME, node.port) in first.asked, "the node through the first proxy")
+        name(second)
+        miner.popen.send_signal(signal.SIGHUP)
+        wait_until(lambda: (NAME, node.port) in second.asked, "the node through the second")
+        assert miner.stop() == 0
 
 
 def test_a_neptune_nodes_own_port_is_reached_directly(farm):

@@ -97,8 +97,10 @@ static void on_reload_timer(evutil_socket_t unused, short what, void *context)
     session *s = context;
     if (s->hung_up && !adit_process_has_terminal())
         on_stop(s->hangup, EV_SIGNAL, s);
-    if (s->reload_due && !s->stopping)
-        s->reload_due = !adit_supply_reload(&s->supply);
+    if (!s->reload_due || s->stopping || !adit_supply_reload(&s->supply))
+        return;
+    s->reload_due = false;
+    adit_prices_reroute(&s->prices, adit_supply_proxy(&s->supply), s->loop, s->log);
 }
 
 static void take_snapshot(void *context, adit_snapshot *snapshot)

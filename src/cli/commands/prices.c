@@ -90,6 +90,18 @@ void adit_prices_stop(adit_prices *prices)
     prices->watch = NULL;
 }
 
+void adit_prices_reroute(adit_prices *prices, const adit_proxy *proxy, struct event_base *loop,
+                         adit_log *log)
+{
+    adit_prices_stop(prices);
+    if (proxy)
+        prices->proxy = *proxy;
+    prices->node.proxy = proxy ? &prices->proxy : NULL;
+    adit_error err;
+    if (!adit_prices_start(prices, loop, log, &err))
+        adit_log_line(log, ADIT_LOG_WARNING, "going on without --network-node: %s", err.message);
+}
+
 void adit_prices_apply(const adit_prices *prices, adit_snapshot *snapshot)
 {
     adit_market market = prices->market;

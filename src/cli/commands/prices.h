@@ -11,6 +11,7 @@ typedef struct adit_prices {
     adit_network_watch_opener *open_watch; /* NULL without --network-node */
     size_t watched;                        /* that node's coin */
     adit_url node;
+    adit_proxy proxy; /* the node's, once a reload has set it */
     adit_network_watch *watch;
 } adit_prices;
 
@@ -20,6 +21,10 @@ bool adit_prices_read(adit_prices *prices, const adit_mining_plan *plan, adit_er
 bool adit_prices_start(adit_prices *prices, struct event_base *loop, adit_log *log,
                        adit_error *err);
 void adit_prices_stop(adit_prices *prices);
+
+/* Reaches the node afresh, through `proxy`, which is copied and may be NULL. */
+void adit_prices_reroute(adit_prices *prices, const adit_proxy *proxy, struct event_base *loop,
+                         adit_log *log);
 
 /* Adds the earnings to a snapshot. */
 void adit_prices_apply(const adit_prices *prices, adit_snapshot *snapshot);

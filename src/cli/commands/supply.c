@@ -153,6 +153,13 @@ bool adit_supply_reload(adit_supply *supply)
     return true;
 }
 
+/* A new proxy moves every coin, so the first one's plan has it. */
+const adit_proxy *adit_supply_proxy(const adit_supply *supply)
+{
+    const adit_mining_plan *plan = supply->later[0] ? supply->later[0] : supply->plan;
+    return plan->of[ADIT_OPT_PROXY].text ? &plan->proxy : NULL;
+}
+
 void adit_supply_release(adit_supply *supply)
 {
     for (size_t coin = 0; coin < ADIT_MAX_COINS; coin++)

@@ -21,6 +21,9 @@ bool adit_supply_start(const adit_supply *supply, adit_error *err);
  * having done nothing, while a found block waits for its node: try again later. */
 bool adit_supply_reload(adit_supply *supply);
 
+/* The one that is in force, or NULL. It lasts until the next reload. */
+const adit_proxy *adit_supply_proxy(const adit_supply *supply);
+
 /* Once the engine has stopped. */
 void adit_supply_release(adit_supply *supply);
 

@@ -6,6 +6,11 @@
 
 #include "device/discovery.h"
 
+bool adit_card_is_control(adit_option_id id)
+{
+    return id >= ADIT_OPT_CORE_LOCK && id <= ADIT_OPT_FAN;
+}
+
 const char *adit_card_separator(adit_option_id id)
 {
     return adit_option_at(id)->has_commas ? "/" : ",";

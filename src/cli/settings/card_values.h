@@ -37,4 +37,7 @@ size_t adit_card_values_count(const adit_value *value, adit_option_id id);
 bool adit_card_values_pick(adit_card_entry *picked, const adit_value *value, adit_option_id id,
                            size_t place, adit_pci pci);
 
+/* Whether the option sets a clock, a power limit or a fan. */
+bool adit_card_is_control(adit_option_id id);
+
 #endif

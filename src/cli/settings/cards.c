@@ -4,11 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_control(adit_option_id id)
-{
-    return id >= ADIT_OPT_CORE_LOCK && id <= ADIT_OPT_FAN;
-}
-
 /* A list that is too long may have lost its card, which may come back. */
 static bool check_length(const adit_value *value, adit_option_id id,
                          const adit_device_list *devices, adit_error *err)
@@ -43,7 +38,7 @@ static void warn_of_strangers(const adit_value *value, adit_option_id id,
 static bool may_have_shifted(const adit_device_list *devices)
 {
     for (size_t i = 0; i < devices->missing.count; i++)
-        if (!strchr(devices->missing.names[i].text, ':'))
+        if (devices->by_number || !strchr(devices->missing.names[i].text, ':'))
             return true;
     return false;
 }
@@ -64,8 +59,8 @@ static bool deal(adit_card *cards, const adit_value *value, adit_option_id id,
     if (!check_length(value, id, devices, err))
         return false;
     warn_of_strangers(value, id, devices, log);
-    const bool unsafe =
-        is_control(id) && adit_card_values_count(value, id) > 0 && may_have_shifted(devices);
+    const bool unsafe = adit_card_is_control(id) && adit_card_values_count(value, id) > 0 &&
+                        may_have_shifted(devices);
     if (unsafe)
         adit_log_line(log, ADIT_LOG_WARNING,
                       "--%s is left out: a card is missing, so its entries may have shifted to "

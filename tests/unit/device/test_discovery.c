@@ -116,6 +116,9 @@ static void selections_choose_without_renumbering(void **state)
         {"amd,cpu", "1:opencl5 6:cpu0"},
         {"^0a:00.0,^3,^ff:00.0", "0:cuda1 2:cuda0 4:opencl1"},
         {"nvidia,^0", "2:cuda0"},
+        {"nvidia:1", "2:cuda0"},
+        {"AMD:0,nvidia:0,nvidia:2", "0:cuda1 1:opencl5"},
+        {"nvidia,^nvidia:1", "0:cuda1"},
         {"^nvidia,opencl", "1:opencl5 3:opencl2 4:opencl1"},
     };
     make_mixed_rig();
@@ -124,6 +127,8 @@ static void selections_choose_without_renumbering(void **state)
     for (size_t i = 0; i < ADIT_COUNT(cases); i++)
         assert_string_equal(choose(cases[i][0]), cases[i][1]);
     assert_refused("intel", ADIT_E_UNAVAILABLE, "Intel");
+    assert_refused("amd:1", ADIT_E_UNAVAILABLE, "AMD:1");
+    assert_refused("amd:", ADIT_E_INPUT, "does not name a device");
     assert_refused("^0,^1,^2,^3,^4", ADIT_E_UNAVAILABLE, "no device");
     assert_refused("^", ADIT_E_INPUT, "empty entry");
 }

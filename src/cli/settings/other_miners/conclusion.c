@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/settings/card_values.h"
 #include "cli/settings/other_miners/reading.h"
 
 typedef const char *pool_row[ADIT_POOL_PARTS];
@@ -114,6 +115,17 @@ static void move(adit_reading *r, adit_option_id from, adit_option_id to)
     r->values[from] = NULL;
 }
 
+/* Clocks and lists were written for the cards that the miner saw, and must reach no others. */
+static void keep_to_maker(adit_reading *r)
+{
+    if (r->values[ADIT_OPT_DEVICES] || r->values[ADIT_OPT_CONFIG])
+        return;
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
+        if (r->values[id] && adit_option_is_per_card(id) &&
+            (adit_card_is_control(id) || strstr(r->values[id], adit_card_separator(id))))
+            r->values[ADIT_OPT_DEVICES] = r->miner->maker;
+}
+
 /* Settles what several flags have a say in. */
 static void settle(adit_reading *r)
 {
@@ -192,6 +204,7 @@ bool adit_reading_conclude(adit_reading *reading, adit_error *err)
     if (!reading->coins[0].coin)
         reading->coins[0].coin = unspoken_coin(reading->miner);
     settle(reading);
+    keep_to_maker(reading);
     const bool ok = add_all(reading, err);
     if (reading->full)
         return adit_fail(err, ADIT_E_INPUT, "its lists are too long to translate");

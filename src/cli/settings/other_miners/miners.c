@@ -193,11 +193,11 @@ static const adit_rule soat_miner[] = {
     {0}};
 
 const adit_other_miner adit_other_miners[ADIT_OTHER_MINERS] = {
-    {"T-Rex", t_rex, .leave = "0"},
+    {"T-Rex", t_rex, .leave = "0", .maker = "nvidia"},
     {"lolMiner", lolminer, .leave = "*"},
-    {"Rigel", rigel, .leave = "_"},
+    {"Rigel", rigel, .leave = "_", .maker = "nvidia"},
     {"NBMiner", nbminer, .one_dash = true},
-    {"TeamRedMiner", teamredminer, .leave = ""},
+    {"TeamRedMiner", teamredminer, .leave = "", .maker = "amd"},
     {"SRBMiner", srbminer, .pool_lists = true},
     {"GMiner", gminer, .leave = "0", .spaced_lists = true},
     {"BzMiner", bzminer, .leave = "0", .spaced_lists = true, .pool_lists = true},

@@ -49,6 +49,7 @@ typedef struct adit_other_miner {
     const char *name; /* as --as takes it, in any case */
     const adit_rule *rules;
     const char *leave; /* the entry of a list that leaves a card alone, beside an empty one */
+    const char *maker; /* if it sees, and numbers, only that one's cards; as -d takes it */
     bool one_dash;     /* long flags may have one */
     bool any_case;
     bool spaced_lists; /* the entries of a list may be words of their own */

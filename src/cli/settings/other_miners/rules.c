@@ -146,10 +146,12 @@ static bool apply_part(adit_reading *r, const adit_rule *rule, const adit_foreig
 
 /* Settings */
 
-static adit_entry convert(adit_label *to, const adit_reading *r, const adit_rule *rule,
-                          adit_option_id id, const char *entry)
+static adit_entry convert(adit_label *to, adit_reading *r, const adit_rule *rule, adit_option_id id,
+                          const char *entry)
 {
     const bool leaves = !*entry || (r->miner->leave && strcmp(entry, r->miner->leave) == 0);
+    if (id == ADIT_OPT_DEVICES && r->miner->maker && *entry && !entry[strspn(entry, "0123456789")])
+        return rule->unit(to, adit_reading_keep(r, "%s:%s", r->miner->maker, entry));
     if (id == ADIT_OPT_DEVICES)
         return *entry ? rule->unit(to, entry) : ADIT_ENTRY_WRONG;
     /* A heat limit of 0 is "off" even where 0 leaves a card's clocks alone. */

@@ -1,5 +1,6 @@
 """Runs the adit binary, to its end or in the background, and watches what it prints."""
 
+import ctypes
 import json
 import os
 import re
@@ -59,8 +60,12 @@ def guard_real_cards(arguments, env):
 
 class Popen(subprocess.Popen):
     def send_signal(self, sig):
-        """To SIGTERM wine would just die, so there a request to stop is always Ctrl+C."""
-        super().send_signal(signal.SIGINT if UNDER_WINE and sig == signal.SIGTERM else sig)
+        """To SIGTERM wine would just die, so there a request to stop is always Ctrl+C. It goes to
+        the main thread, since wine crashes if one of PoCL's takes it."""
+        if not UNDER_WINE or sig not in (signal.SIGINT, signal.SIGTERM):
+            super().send_signal(sig)
+        elif self.poll() is None:
+            ctypes.CDLL(None).tgkill(self.pid, self.pid, signal.SIGINT)
 
 
 class Process:

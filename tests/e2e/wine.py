@@ -25,6 +25,7 @@ WORDS = {
     "Windows has no pipes in its folders": r"mkfifo",
     "wine puts a console of its own between adit and a terminal": r"on_a_terminal",
     "Windows opens no folder as a file": r"cannot read \.",
+    "Windows has rights where Linux has modes": r"st_mode",
     "it reads the symbols of Linux's library": r"libadit\.so",
 }
 

@@ -50,13 +50,28 @@ bool adit_stream_is_terminal(int fd)
     return isatty(fd);
 }
 
-void adit_terminal_echo(bool on)
+static void set_echo(bool on)
 {
     struct termios modes;
     if (tcgetattr(STDIN_FILENO, &modes) != 0)
         return;
     modes.c_lflag = (modes.c_lflag & ~(tcflag_t)(ECHO | ECHONL)) | (on ? ECHO : ECHONL);
     tcsetattr(STDIN_FILENO, TCSANOW, &modes);
+}
+
+static void leave_with_echo(int number)
+{
+    set_echo(true);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Not every shell mends the terminal after Ctrl+C. */
+void adit_terminal_echo(bool on)
+{
+    if (!on && signal(SIGINT, leave_with_echo) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
+    set_echo(on);
 }
 
 size_t adit_stream_write(int fd, const char *text, size_t size)

@@ -3,7 +3,9 @@
 import json
 import os
 import pty
+import signal
 import subprocess
+import termios
 
 import pytest
 
@@ -30,14 +32,15 @@ def test_each_wrong_answer_is_explained_and_asked_again(adit, pool, make_pool, t
     refusing.handlers["mining.authorize"] = lambda client, request: refusing.reject(
         client, request, 24, "no such\x1b[2J account")
     output = answer(
-        adit, "", "bitcoin", "ergo",
+        adit, "", "bitcoin", "ERG",
         "", WALLET[:-1] + "B", "YOUR_WALLET", "zoo " * 12, "somebody", "n", WALLET,
         "", "nonsense", f"127.0.0.1:{free_port()}", "", "n", refusing.url, "", "", pool.url, "",
         file=["new folder/rig.json"]).stdout
-    for complaint in ("type ergo or neptune", "unknown algorithm bitcoin", "no wallet of its own",
-                      "checksum", "placeholder", "seed phrase", "not an address",
-                      "write stratum+tcp://HOST:PORT", "refused", "no such?[2J account"):
+    for complaint in ("no wallet of its own", "checksum", "placeholder", "seed phrase",
+                      "not an address", "write stratum+tcp://HOST:PORT", "refused",
+                      "no such?[2J account"):
         assert complaint in output
+    assert output.count("type ergo or neptune") == 2
     assert "zoo" not in output and "adit -c 'new folder/rig.json'" in output
     assert json.loads((tmp_path / "new folder/rig.json").read_text()) == {
         "algo": "autolykos2", "pools": [{"url": pool.url, "user": WALLET}]}
@@ -74,3 +77,19 @@ def test_a_terminal_does_not_show_the_password(adit, pool, tmp_path):
     os.close(ours)
     assert WALLET.encode() in shown and b"hunter2" not in shown
     assert "hunter2" in (tmp_path / "adit.json").read_text()
+
+
+def test_leaving_at_the_password_gives_the_terminal_its_echo_back(adit, tmp_path):
+    ours, theirs = pty.openpty()
+    os.write(ours, f"ergo\n{WALLET}\n127.0.0.1:1\n".encode())
+    shown = b""
+    with subprocess.Popen(adit.command("setup"), stdin=theirs, stdout=theirs, cwd=tmp_path,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+        os.close(theirs)
+        while b"Enter)" not in shown:
+            shown += os.read(ours, 4096)
+        assert not termios.tcgetattr(ours)[3] & termios.ECHO
+        run.send_signal(signal.SIGINT)
+        assert run.wait(TIMEOUT) == -signal.SIGINT
+    assert termios.tcgetattr(ours)[3] & termios.ECHO and not list(tmp_path.iterdir())
+    os.close(ours)

@@ -5,9 +5,9 @@
 #include <strings.h>
 
 #include "cli/commands/commands.h"
-#include "cli/settings/choices.h"
 #include "cli/settings/config.h"
 #include "cli/settings/login_file.h"
+#include "cli/settings/other_miners/reading.h"
 #include "cli/settings/pools.h"
 #include "coins/endpoint.h"
 #include "os/files.h"
@@ -85,10 +85,8 @@ static bool ask_coin(interview *in, adit_error *err)
     answer name;
     if (!ask(&name, in, adit_with_coins("Coin ({coin: or })").text, false, err))
         return false;
-    if (!*name.text)
-        return adit_fail(err, ADIT_E_INPUT, "type %s", adit_with_coins("{coin: or }").text);
-    in->coin = adit_choose_coin(name.text, err);
-    return in->coin != NULL;
+    in->coin = adit_foreign_coin_named(name.text);
+    return in->coin || adit_fail(err, ADIT_E_INPUT, "type %s", adit_with_coins("{coin: or }").text);
 }
 
 /* Judged as a pool's login if the coin has pools, since the server is not known yet. */

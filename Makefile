@@ -17,7 +17,7 @@ endif
 export PYTHON ?= /usr/bin/python3
 
 # PoCL's compiler is slow, so all the passes of the tests share what it builds.
-test test-asan test-tsan test-windows: export POCL_CACHE_DIR = $(CURDIR)/build/test-cache/pocl
+test test-asan test-tsan test-windows: export POCL_CACHE_DIR ?= $(CURDIR)/build/test-cache/pocl
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -59,7 +59,8 @@ static: need-build+static ## build/adit-static, which needs only glibc 2.17
 	$(call build,build-linux,$(FOR_LINUX) $(ALL_CARDS),adit libadit)
 	install -D build-linux/adit build/adit-static
 
-install: all ## install under PREFIX (and DESTDIR)
+install: have-build ## install under PREFIX (and DESTDIR)
+	$(call build,build,-DADIT_TESTS=OFF,adit libadit)
 	cmake --install build --prefix "$(PREFIX)"
 
 deb: need-build+deb ## build/adit_VERSION_ARCH.deb

@@ -11,7 +11,7 @@ else()
   install(FILES packaging/adit.service packaging/adit-relay@.service DESTINATION lib/systemd/system)
 endif()
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs packaging/monitoring TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 # The library, as adit::adit for CMake and as adit for pkg-config.

@@ -77,6 +77,7 @@ def circle(edges: set[tuple[str, str]]) -> Iterator[str]:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         yield "these include one another in a circle: " + " -> ".join(error.args[1])
+        yield from circle(edges - {(error.args[1][0], error.args[1][1])})
 
 
 def faults(src: Path) -> Iterator[str]:

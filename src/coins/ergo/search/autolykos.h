@@ -2,7 +2,7 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_AUTOLYKOS_H
 #define ADIT_COINS_ERGO_SEARCH_AUTOLYKOS_H
 
-#include "base/u256.h"
+#include "coins/ergo/search/work.h"
 #include "search/algorithm.h"
 
 extern const adit_algorithm adit_autolykos2;
@@ -10,14 +10,6 @@ extern const adit_algorithm adit_autolykos2;
 enum {
     ADIT_AUTOLYKOS_CHECK_ROWS = 4093 /* N in a check job */
 };
-
-/* adit_job.work. A nonce solves it when its hit is below `target`. */
-typedef struct adit_autolykos_work {
-    uint8_t msg[32];
-    uint32_t height;
-    uint32_t rows; /* N; only checks use another than the height's */
-    adit_u256 target;
-} adit_autolykos_work;
 
 /* A job over all nonces, named by nothing yet. `target` is not zero. */
 adit_job *adit_autolykos_job(const uint8_t msg[32], uint32_t height, adit_u256 target,

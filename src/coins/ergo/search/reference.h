@@ -2,8 +2,8 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_REFERENCE_H
 #define ADIT_COINS_ERGO_SEARCH_REFERENCE_H
 
-#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/schedule.h"
+#include "coins/ergo/search/work.h"
 
 enum {
     ADIT_AUTOLYKOS_ROW_SIZE = 31,

@@ -10,6 +10,7 @@
 #include "device/discovery.h"
 
 #include "coins/ergo/flags.h"
+#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/searcher.h"
 #include "search/claims.h"
 

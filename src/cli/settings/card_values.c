@@ -55,45 +55,6 @@ static bool leaves_alone(const adit_card_entry *entry)
     return strcmp(entry->text, "-") == 0;
 }
 
-static bool check_entry(const adit_card_entry *entry, const adit_value *value, adit_option_id id,
-                        adit_error *err)
-{
-    adit_value one = {.file = value->file, .line = value->line};
-    const bool ok = leaves_alone(entry) || adit_value_set(&one, id, entry->text, err);
-    free(one.text);
-    return ok;
-}
-
-static bool same_key(const adit_card_entry *a, const adit_card_entry *b)
-{
-    return a->keyed && (adit_pci_same(a->pci, b->pci) || (!a->pci.known && !b->pci.known));
-}
-
-bool adit_card_values_check(const adit_value *value, adit_option_id id, adit_error *err)
-{
-    adit_card_entry entries[ADIT_MAX_DEVICES];
-    size_t count = 0;
-    for (const char *rest = value->text; rest; count++) {
-        if (count == ADIT_MAX_DEVICES)
-            return adit_value_fail(err, value, id, "has more than the limit of %d entries",
-                                   ADIT_MAX_DEVICES);
-        adit_card_entry *entry = &entries[count];
-        if (!adit_card_entry_read(entry, &rest, id) || entry->keyed != entries[0].keyed)
-            return adit_value_fail(err, value, id,
-                                   "cannot be read at entry %zu; give one value, a list such as "
-                                   "A,-,B with - for a card to leave alone, or PCI addresses as in "
-                                   "0a:00.0=A,others=B",
-                                   count + 1);
-        if (!check_entry(entry, value, id, err))
-            return adit_fail(err, err->code, "%s (entry %zu)", err->message, count + 1);
-        for (size_t i = 0; i < count; i++)
-            if (same_key(&entries[i], entry))
-                return adit_value_fail(err, value, id, "names one card in entries %zu and %zu",
-                                       i + 1, count + 1);
-    }
-    return true;
-}
-
 size_t adit_card_values_count(const adit_value *value, adit_option_id id)
 {
     size_t count = 1;

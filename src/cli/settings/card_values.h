@@ -4,7 +4,7 @@
 #ifndef ADIT_CLI_SETTINGS_CARD_VALUES_H
 #define ADIT_CLI_SETTINGS_CARD_VALUES_H
 
-#include "cli/settings/values.h"
+#include "cli/settings/options.h"
 #include "device/device.h"
 
 enum {
@@ -26,9 +26,6 @@ bool adit_value_varies(const adit_value *value, adit_option_id id);
 /* Reads the entry at `*rest`, and moves that to the next one, or to NULL. False if it is no entry.
  */
 bool adit_card_entry_read(adit_card_entry *entry, const char **rest, adit_option_id id);
-
-/* Checks the form of a value that varies, and each entry as the option's one value. */
-bool adit_card_values_check(const adit_value *value, adit_option_id id, adit_error *err);
 
 /* Of a checked value: the length of its list, or 0 if it is none. */
 size_t adit_card_values_count(const adit_value *value, adit_option_id id);

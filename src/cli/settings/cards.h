@@ -3,6 +3,7 @@
 #define ADIT_CLI_SETTINGS_CARDS_H
 
 #include "cli/settings/card_values.h"
+#include "cli/settings/values.h"
 #include "device/controls/controls.h"
 #include "device/discovery.h"
 

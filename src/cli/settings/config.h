@@ -6,8 +6,7 @@
 #include "cli/settings/values.h"
 
 enum {
-    ADIT_CONFIG_MAX_SIZE = 256 << 10,
-    ADIT_CONFIG_MAX_DEPTH = 8
+    ADIT_CONFIG_MAX_SIZE = 256 << 10
 };
 
 /* Both fill `values`, which starts all zero and must be released whatever the result. The values

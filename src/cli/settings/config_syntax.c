@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "cli/settings/config.h"
 #include "coins/list.h"
 
 static const char blanks[] = " \t\n";

@@ -6,6 +6,10 @@
 
 #include "base/error.h"
 
+enum {
+    ADIT_CONFIG_MAX_DEPTH = 8
+};
+
 /* The file's one object. A failure names `file` and the line, and quotes nothing from `text`. */
 json_t *adit_config_load(const char *text, const char *file, adit_error *err);
 

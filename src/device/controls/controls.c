@@ -31,13 +31,6 @@ struct adit_controls {
     double offsets[2]; /* by `building` */
 };
 
-const char *adit_control_name(adit_control control)
-{
-    static const char *const names[ADIT_CONTROLS] = {"power-limit", "fan",         "core-lock",
-                                                     "mem-lock",    "core-offset", "mem-offset"};
-    return names[control];
-}
-
 static adit_label amount(adit_control control, double value)
 {
     const char *unit = control == ADIT_POWER_LIMIT ? " W" : control == ADIT_FAN ? "%" : " MHz";

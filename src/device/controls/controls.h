@@ -3,19 +3,9 @@
 #ifndef ADIT_DEVICE_CONTROLS_CONTROLS_H
 #define ADIT_DEVICE_CONTROLS_CONTROLS_H
 
+#include "device/controls/control.h"
 #include "device/device.h"
 #include "log/log.h"
-
-/* In the order in which they are set: what guards a card comes before what strains it. */
-typedef enum adit_control {
-    ADIT_POWER_LIMIT, /* watts */
-    ADIT_FAN,         /* percent */
-    ADIT_CORE_LOCK,   /* the rest are MHz */
-    ADIT_MEM_LOCK,
-    ADIT_CORE_OFFSET,
-    ADIT_MEM_OFFSET,
-    ADIT_CONTROLS
-} adit_control;
 
 typedef struct adit_wish {
     bool given;
@@ -53,8 +43,5 @@ void adit_controls_building(adit_controls *controls, bool building);
 
 /* The power limit that the card would not take, and that is left to the caller; 0 for none. */
 double adit_controls_watts_to_hold(const adit_controls *controls);
-
-/* Its flag, without the dashes. */
-const char *adit_control_name(adit_control control);
 
 #endif

@@ -3,7 +3,8 @@
 #ifndef ADIT_DEVICE_CONTROLS_PANEL_H
 #define ADIT_DEVICE_CONTROLS_PANEL_H
 
-#include "device/controls/controls.h"
+#include "device/controls/control.h"
+#include "device/device.h"
 
 /* Where a control stands: enough to put it back there. */
 typedef struct adit_position {

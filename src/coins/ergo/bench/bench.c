@@ -1,5 +1,6 @@
 /* `adit bench autolykos2`: the rate and the table's time, beside the ceiling. */
 #include "coins/ergo/bench/bench.h"
+#include "coins/ergo/search/autolykos.h"
 
 #include <inttypes.h>
 #include <math.h>

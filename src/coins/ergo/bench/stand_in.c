@@ -1,5 +1,6 @@
 /* Dresses a kernel up as an algorithm, so that it is timed exactly as the real search is. */
 #include "coins/ergo/bench/bench.h"
+#include "coins/ergo/search/autolykos.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* `adit bench autolykos2 --sweep`: batch size against group size. */
 #include "coins/ergo/bench/bench.h"
+#include "coins/ergo/search/autolykos.h"
 
 #include <inttypes.h>
 #include <math.h>

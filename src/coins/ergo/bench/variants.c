@@ -1,5 +1,6 @@
 /* `adit bench autolykos2 --variants`: the real search beside forms with one thing changed. */
 #include "coins/ergo/bench/bench.h"
+#include "coins/ergo/search/autolykos.h"
 
 #include <inttypes.h>
 #include <math.h>

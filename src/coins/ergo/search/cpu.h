@@ -3,9 +3,10 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_CPU_H
 #define ADIT_COINS_ERGO_SEARCH_CPU_H
 
-#include "coins/ergo/search/autolykos.h"
+#include "coins/ergo/search/work.h"
 #include "device/cpu/simd.h"
 #include "device/device.h"
+#include "search/algorithm.h"
 
 /* The items that a thread should take at a time. */
 enum {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/cpu.h"
 #include "coins/ergo/search/reference.h"
 

@@ -10,10 +10,11 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_TABLE_H
 #define ADIT_COINS_ERGO_SEARCH_TABLE_H
 
-#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/layout.h"
 #include "coins/ergo/search/params.h"
+#include "coins/ergo/search/work.h"
 #include "device/device.h"
+#include "search/algorithm.h"
 
 /* A table's resident rows lie on a shelf on the card, and its far rows on one in host memory. */
 typedef enum adit_site {

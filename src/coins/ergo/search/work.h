@@ -2,6 +2,7 @@
 #define ADIT_COINS_ERGO_SEARCH_WORK_H
 
 #include "base/u256.h"
+#include "base/util.h"
 
 /* adit_job.work. A nonce solves it when its hit is below `target`. */
 typedef struct adit_autolykos_work {

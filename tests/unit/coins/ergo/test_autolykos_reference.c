@@ -5,6 +5,7 @@
 #include "adit/autolykos2.h"
 #include "base/blake2b.h"
 #include "base/hex.h"
+#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/cpu.h"
 #include "coins/ergo/search/reference.h"
 #include "mainnet.h"

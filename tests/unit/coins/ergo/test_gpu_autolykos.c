@@ -5,6 +5,7 @@
 
 #include "base/hex.h"
 #include "coins/ergo/flags.h"
+#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "mainnet.h"

@@ -47,6 +47,8 @@ foreach(name cuda cusparseLt cublas)
   set_target_properties(stand_in_${name} PROPERTIES
                         RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/nvidia/${name}")
 endforeach()
+set_property(TEST test_sparse test_sensors APPEND PROPERTY ENVIRONMENT # see wine.in
+             "LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/nvidia/cuda:${PROJECT_BINARY_DIR}/standin")
 target_compile_definitions(standin_nvml PRIVATE NO_OLDNAMES) # such as tell()
 # A DLL exports no weak function, so here the first definition wins.
 set_property(SOURCE nvidia/cuda_unused.c PROPERTY COMPILE_DEFINITIONS weak=used)

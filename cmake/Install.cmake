@@ -10,7 +10,7 @@ if(APPLE)
 else()
   install(FILES packaging/adit.service packaging/adit-relay@.service DESTINATION lib/systemd/system)
 endif()
-install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs packaging/monitoring TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

@@ -15,7 +15,7 @@ trap 'rm -r "$stage"' EXIT
 # Fills a folder of the stage with those files, and with what every system gets.
 gather() {
     mkdir "$stage/$1"
-    cp -r README.md CHANGELOG.md LICENSE docs include "$2/licences" "${@:3}" "$stage/$1"
+    cp -r README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs include "$2/licences" "${@:3}" "$stage/$1"
     chmod -R u=rwX,go=rX "$stage/$1"
 }
 

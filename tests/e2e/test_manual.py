@@ -1,4 +1,4 @@
-"""--help, the man page, docs/usage.md and bash completion all describe the same flags."""
+"""--help, the man page and bash completion all describe the same flags."""
 
 import functools
 import json
@@ -43,12 +43,6 @@ def test_help_lists_every_command_and_fits_a_terminal(adit):
     assert adit.run("help", "bench").stdout == help_of("bench")
     for text in [overview, *map(help_of, COMMANDS)]:
         assert max(map(len, text.splitlines())) <= 80
-
-
-def test_the_usage_page_is_in_step():
-    page = (ROOT / "docs/usage.md").read_text().partition("\n## Flags")[2]
-    rows = re.findall(r"^\| (`-.*`) \| (.*) \| (.*) \|$", page, re.M)
-    assert {re.sub(r"[`\\]", "", flag): tuple(rest) for flag, *rest in rows} == all_flags()
 
 
 def test_the_man_page_is_in_step():

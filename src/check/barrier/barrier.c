@@ -1,4 +1,14 @@
-/* One kernel, built six ways, each of which must give the host's answer. */
+/* One kernel, built six ways, each of which must give the host's answer.
+ *
+ * A group passes 125 complex numbers through its shared memory in eight stages of four barriers,
+ * with an integer beside each. The integers must be exact. Each part of a number must be within
+ * 0.001, or within 0.00001 of its group's largest part if that is more. Where it can, the driver
+ * is handed source or PTX, so that the compiler under test is the rig's own.
+ *
+ * Each size comes with a plain barrier, and with one that also fences device memory. The
+ * baseline has 25 threads. The thread-limited variants tell the compiler that a group fits in
+ * one SIMD unit, which invites it to weaken the barriers. The wide ones, of 125 threads, span
+ * several units, and so test the hardware's barrier. */
 #include "check/barrier/barrier.h"
 
 #include <inttypes.h>

@@ -1,4 +1,22 @@
-/* The Metal back end, for Apple silicon: its device and its buffers. */
+/* The Metal back end, for Apple silicon: its device and its buffers.
+ *
+ * What Metal and macOS demand, and how this folder meets it:
+ *
+ * - A buffer past maxBufferLength comes back nil, which is taken for a lack of memory.
+ * - Work past the working set fails with wrong output. So we stay 128 MiB inside it, and read
+ *   every command buffer's status before believing a result.
+ * - With a display on, macOS kills command buffers that take a few hundred ms. So each launch
+ *   has its own, none waits on an event, and the device restarts after a kill.
+ * - There is no default device over ssh, so we take the first of all devices.
+ * - Command buffers leak on a thread without an autorelease pool, so every call pushes one.
+ * - objc_msgSend needs each message's exact prototype, so all go through the table in api.h.
+ * - mulhi and 64-bit byte swaps have crashed Apple's compiler, so kernels use 32-bit pieces.
+ * - Memory lent to Metal must be whole 16 KiB pages, so Metal allocates.
+ * - Each kernel has its own limit on a group's size, so it declares one, and launches are
+ *   checked.
+ * - Virtual GPUs lack Metal 3. So we keep to version 2.3 of the language and to bound buffers,
+ *   and shuffle only from the M1's family on.
+ * - Metal does not count a GPU's cores, so the units are a guess from its name. */
 #include "device/metal/metal.h"
 
 #include <inttypes.h>

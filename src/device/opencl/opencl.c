@@ -1,4 +1,17 @@
-/* The OpenCL back end: its devices and their memory. */
+/* The OpenCL back end: its devices and their memory.
+ *
+ * What drivers get in the way with, and how this folder meets it:
+ *
+ * - The largest buffer is often a quarter of the memory, so a table may be split over up to
+ *   eight.
+ * - There is no standard way to ask for free memory, so we ask the sensors or AMD's extension.
+ * - Some grant more than they have and then page, so we count our buffers, and touch each new
+ *   one.
+ * - Their waits spin on a core, so we poll and sleep.
+ * - Some do not time markers, or give impossible times. So we time the commands themselves, and
+ *   failing that use the host's clock.
+ * - Each holds tens of MiB once loaded. So they are listed in a short-lived child where the
+ *   system allows, and loaded only if a chosen device needs them. */
 
 #include <inttypes.h>
 #include <stdlib.h>

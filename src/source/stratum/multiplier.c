@@ -1,3 +1,15 @@
+/* The evidence, when the owner has not decided:
+ *
+ * - A target of q / d or (2^256 - 1) / d, for a difficulty d that a header can hold, is
+ *   multiplied, unless one hash in 64 would then be a share.
+ * - If a share would take too long, any target is multiplied, on trial. A failed trial is
+ *   repeated after 1 minute, doubling to 32.
+ * - Before any multiplied share has passed, one that is too easy or three refusals stop it.
+ * - Once some have passed, it takes up to three that are too easy, and other refusals do not
+ *   count.
+ *
+ * A target of that form with no multiplier, whose d is 2^40 or more and no power of two, is the
+ * network's own: the pool is a solo bridge. */
 #include "source/stratum/multiplier.h"
 
 #include <math.h>

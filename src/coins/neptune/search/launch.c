@@ -1,3 +1,8 @@
+/* Each launch brings its own copy of the plan, so a new job starts with the next launch while
+ * the old one's finish. A launch has at most 1,024 threads for each of the card's units. Its
+ * groups draw 128 counters at a time until none is left, so one that shares its unit holds up no
+ * other. All ten permutations run through one copy of the code, for the sake of the instruction
+ * cache. */
 #include "coins/neptune/search/launch.h"
 
 #include <stdio.h>

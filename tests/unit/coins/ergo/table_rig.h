@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "coins/ergo/flags.h"
+#include "coins/ergo/search/autolykos.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "os/clock.h"

@@ -197,8 +197,8 @@ static void versions_are_gated(void **state)
 {
     static const char *const refused[] = {"0.5.0", "0.5.9", "0.6.2"};
     static const char *const taken[][2] = {{"0.6.3", "0.6.3 at "},
-                                           {"0.7.0", "0.7.0 at /"},
-                                           {"0.10.4", "0.10.4 at /"},
+                                           {"0.7.0", "0.7.0 at "},
+                                           {"0.10.4", "0.10.4 at "},
                                            {"0.11.0", "0.11.0 (untested) at /"},
                                            {"1.0.0", "1.0.0 (untested) at /"}};
     for (size_t i = 0; i < ADIT_COUNT(refused); i++) {

@@ -146,8 +146,11 @@ adit_choice adit_tuner_next(const adit_tuner *tuner)
     return tuner->searching && rival ? tuner->rival : tuner->best.choice;
 }
 
-static void announce(adit_tuner *t)
+void adit_tuner_announce(adit_tuner *tuner)
 {
+    adit_tuner *t = tuner;
+    if (!t->info || t->searching || t->announced)
+        return;
     const adit_choice_text chosen = adit_tuner_describe(t, &t->best.choice);
     const adit_label rate = adit_si(t->best.rate, t->tuning.unit);
     t->announced = true;
@@ -285,6 +288,5 @@ void adit_tuner_record(adit_tuner *tuner, const adit_choice *choice, double work
         if (t->searching && t->spent >= LONGEST_SECONDS)
             settle(t);
     }
-    if (t->info && !t->searching && !t->announced)
-        announce(t);
+    adit_tuner_announce(t);
 }

@@ -68,6 +68,9 @@ void adit_tuner_start(adit_tuner *tuner, const adit_tuning *tuning, const adit_d
 adit_choice adit_tuner_next(const adit_tuner *tuner);
 void adit_tuner_record(adit_tuner *tuner, const adit_choice *choice, double work, double seconds);
 
+/* Logs the choice, once it is settled and only once. Each record does this too. */
+void adit_tuner_announce(adit_tuner *tuner);
+
 /* The knobs that matter to a choice, as --tune takes them. */
 adit_choice_text adit_tuner_describe(const adit_tuner *tuner, const adit_choice *choice);
 

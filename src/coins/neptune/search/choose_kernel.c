@@ -1,19 +1,20 @@
 /* Picks a device's kernel. No table of cards could: FP64 tensor cores are the fastest way on some,
  * and the slowest on others with the same instructions. */
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
-#include "base/text.h"
 #include "coins/neptune/search/launch.h"
 #include "coins/neptune/search/work.h"
 #include "search/claims.h"
+#include "search/tuner.h"
 
-#define LAP_SECONDS 0.004
+#define LAP_SECONDS 0.008
 #define NEVER_WON 1e30 /* a difficulty */
 
 enum {
     FIRST_LAP_PER_UNIT = 1024, /* guesses */
     LONGEST_LAP = 1 << 26,
-    LAPS = 3,
     MAX_RUNNERS = 3
 };
 
@@ -50,7 +51,7 @@ static void close_track(track *t)
     adit_job_release(t->job);
 }
 
-static bool run_lap(runner *r, const track *t, adit_error *err)
+static bool run_lap(runner *r, const track *t, adit_tuner *tuner, adit_error *err)
 {
     const double least = (double)FIRST_LAP_PER_UNIT * adit_device_describe(t->dev)->units;
     const adit_batch batch = {
@@ -65,49 +66,67 @@ static bool run_lap(runner *r, const track *t, adit_error *err)
         return false;
     if (seconds > 0)
         r->rate = fmax(r->rate, batch.count / seconds);
+    const adit_choice choice = adit_tuner_next(tuner);
+    adit_tuner_record(tuner, &choice, batch.count, seconds);
     return true;
 }
 
-/* The runners take turns, so that a clock that is still rising favours none of them. */
-static bool race(runner *runners, size_t count, adit_device *dev, adit_error *err)
+static runner *load_runner(runner *runners, const adit_tuner *tuner, adit_device *dev,
+                           adit_error *err)
+{
+    const size_t i = adit_tuner_next(tuner).of[0];
+    const char *name = adit_neptune_kernel_name(adit_device_describe(dev), i);
+    return runners[i].kernel.name || adit_neptune_kernel_load(&runners[i].kernel, dev, name, err)
+               ? &runners[i]
+               : NULL;
+}
+
+static bool race(runner *runners, adit_tuner *tuner, adit_device *dev, adit_error *err)
 {
     track t = {.dev = dev};
     bool ok = open_track(&t, err);
-    for (size_t lap = 0; ok && lap < (1 + LAPS) * count; lap++)
-        ok = run_lap(&runners[lap % count], &t, err);
+    while (ok && tuner->searching) {
+        runner *r = load_runner(runners, tuner, dev, err);
+        ok = r && run_lap(r, &t, tuner, err);
+    }
     close_track(&t);
     return ok;
 }
 
+/* The race is over in a moment, so it is run before the search opens, on made-up work. */
 static bool choose_by_timing(adit_neptune_kernel *kernel, adit_device *dev, size_t count,
-                             adit_log *log, adit_error *err)
+                             const adit_search_options *options, adit_error *err)
 {
     const adit_device_info *info = adit_device_describe(dev);
-    runner runners[MAX_RUNNERS] = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = adit_neptune_kernel_load(&runners[i].kernel, dev, adit_neptune_kernel_name(info, i),
-                                      err);
-    ok = ok && race(runners, count, dev, err);
+    char names[64] = "";
+    for (size_t i = 0; i < count; i++)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", i ? "|" : "",
+                 adit_neptune_kernel_name(info, i));
+    const adit_knob knobs[] = {{.name = "kernel", .values = names}, {0}};
+    const adit_tuning tuning = {.subject = "the neptune search",
+                                .unit = "H/s",
+                                .knobs = knobs,
+                                .offered = {adit_knob_all_values(&knobs[0])}};
+    adit_tuner tuner = {0};
+    adit_tuner_start(&tuner, &tuning, info, options);
 
-    const runner *winner = NULL;
-    for (const runner *r = runners; ok && r < runners + count; r++) {
-        adit_log_line(log, ADIT_LOG_DEBUG, "%s: the %s neptune kernel runs at %s", info->label,
-                      r->kernel.name, adit_si(r->rate, "H/s").text);
-        if (!winner || r->rate > winner->rate)
-            winner = r;
-    }
+    runner runners[MAX_RUNNERS] = {0};
+    const runner *winner = !tuner.searching || race(runners, &tuner, dev, err)
+                               ? load_runner(runners, &tuner, dev, err)
+                               : NULL;
+    if (winner)
+        adit_tuner_announce(&tuner);
     for (runner *r = runners; r < runners + count; r++) {
         if (r == winner)
             *kernel = r->kernel;
         else
             adit_neptune_kernel_release(&r->kernel, dev);
     }
-    return ok;
+    return winner != NULL;
 }
 
-bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev, adit_log *log,
-                                adit_error *err)
+bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev,
+                                const adit_search_options *options, adit_error *err)
 {
     const adit_device_info *info = adit_device_describe(dev);
     size_t count = 1;
@@ -116,5 +135,5 @@ bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev, a
     if (info->is_host || count == 1) /* the CPU's are listed slowest first */
         return adit_neptune_kernel_load(kernel, dev, adit_neptune_kernel_name(info, count - 1),
                                         err);
-    return choose_by_timing(kernel, dev, adit_min(count, MAX_RUNNERS), log, err);
+    return choose_by_timing(kernel, dev, adit_min(count, MAX_RUNNERS), options, err);
 }

@@ -18,9 +18,9 @@ const char *adit_neptune_kernel_name(const adit_device_info *info, size_t i);
 bool adit_neptune_kernel_load(adit_neptune_kernel *kernel, adit_device *dev, const char *name,
                               adit_error *err);
 
-/* Loads the kernel that is fastest on this device. On a GPU that takes a short race. */
-bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev, adit_log *log,
-                                adit_error *err);
+/* Loads the kernel that is fastest on this device. On a GPU that takes a short race, once. */
+bool adit_neptune_kernel_choose(adit_neptune_kernel *kernel, adit_device *dev,
+                                const adit_search_options *options, adit_error *err);
 
 /* Accepts a kernel that is all zero, and leaves it so. */
 void adit_neptune_kernel_release(adit_neptune_kernel *kernel, adit_device *dev);

@@ -55,7 +55,7 @@ static adit_searcher *open_searcher(adit_device *dev, const adit_search_options 
         return NULL;
     s->dev = dev;
     bool ok = options->kernel ? adit_neptune_kernel_load(&s->kernel, dev, options->kernel, err)
-                              : adit_neptune_kernel_choose(&s->kernel, dev, options->log, err);
+                              : adit_neptune_kernel_choose(&s->kernel, dev, options, err);
     for (plan_slot *slot = s->slots; ok && slot < s->slots + PLANS; slot++)
         ok = (slot->buffer = adit_buffer_create(dev, sizeof(adit_plan), ADIT_ON_DEVICE, err)) &&
              (slot->free = adit_marker_create(dev, err));

@@ -199,8 +199,8 @@ static void versions_are_gated(void **state)
     static const char *const taken[][2] = {{"0.6.3", "0.6.3 at "},
                                            {"0.7.0", "0.7.0 at "},
                                            {"0.10.4", "0.10.4 at "},
-                                           {"0.11.0", "0.11.0 (untested) at /"},
-                                           {"1.0.0", "1.0.0 (untested) at /"}};
+                                           {"0.11.0", "0.11.0 (untested) at "},
+                                           {"1.0.0", "1.0.0 (untested) at "}};
     for (size_t i = 0; i < ADIT_COUNT(refused); i++) {
         setenv("STAND_IN_VERSION", refused[i], 1);
         assert_status(adit_sparse_open(&sparse, 0, LIBRARY, &error), ADIT_SPARSE_NO_LIBRARY,

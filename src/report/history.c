@@ -23,12 +23,12 @@ double adit_read_gauge(const adit_snapshot *snapshot, adit_gauge gauge)
 /* Two runs may begin at the same time after a boot, but the later one's uptime is then near 0. */
 bool adit_history_begin(adit_history *history, const adit_snapshot *snapshot, double now)
 {
-    struct adit_run *run = &history->run;
+    struct adit_history_run *run = &history->run;
     const double began = now - snapshot->uptime;
     if (history->starts > 0 && !run->ended && fabs(began - run->began) < 1 &&
         snapshot->uptime >= run->uptime)
         return false;
-    *run = (struct adit_run){.began = began};
+    *run = (struct adit_history_run){.began = began};
     history->starts++;
     for (size_t i = 0; i < history->coin_count; i++)
         memset(history->coins[i].seen, 0, sizeof history->coins[i].seen);

@@ -52,7 +52,7 @@ typedef struct adit_history {
     uint64_t revision; /* grows with each event and sample */
 
     /* The latest run, which may span several processes. */
-    struct adit_run {
+    struct adit_history_run {
         double began, uptime; /* the first is on adit_now()'s clock */
         bool ended;           /* in good order */
     } run;

@@ -96,7 +96,7 @@ json_t *adit_history_json(const adit_history *history)
 /* Every sample is kept, since the clock may be wrong for a while after a boot. */
 json_t *adit_state_json(const adit_history *history, const char *mark)
 {
-    const struct adit_run *run = &history->run;
+    const struct adit_history_run *run = &history->run;
     json_t *state =
         json_pack("{si ss s{sI sI sb so}}", "adit_state", ADIT_STATE_FORMAT, "mark", mark, "run",
                   "began_ms", rounded(1e3 * run->began), "uptime_ms", rounded(1e3 * run->uptime),

@@ -28,8 +28,8 @@ def test_every_query_of_the_dashboard_has_an_answer(card, pool, tmp_path):
 
     def ask(query):
         try:
-            return json.loads(http_get(f"http://127.0.0.1:{port}/api/v1/query?"
-                                       + urllib.parse.urlencode({"query": query})))["data"]["result"]
+            url = f"http://127.0.0.1:{port}/api/v1/query?query={urllib.parse.quote(query)}"
+            return json.loads(http_get(url))["data"]["result"]
         except OSError:
             return []
 

@@ -39,11 +39,12 @@ def test_a_password_follows_no_redirect_to_another_host(adit, make_pool):
 
 
 def test_mining_goes_on_without_the_logs_disk_and_the_log_resumes(adit, pool, tmp_path):
-    log = tmp_path / "disk/log"
+    (tmp_path / "link").symlink_to("disk")  # a folder that is only missing would be made
+    log = tmp_path / "link/log"
     miner = mine(adit, pool.url, "-l", log, umask=0)
     miner.wait_for("cannot write to the log file .*mining goes on")
     pool.wait_accepted()
-    log.parent.mkdir()
+    (tmp_path / "disk").mkdir()
     wait_until(lambda: log.exists() and "accepted" in log.read_text(), "the log")
     assert log.stat().st_mode & 0o777 == 0o600
     assert miner.stop() == 0 and miner.output.count("cannot write to the log file") == 1

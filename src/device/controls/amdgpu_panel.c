@@ -166,14 +166,15 @@ static bool read_mode(bool *automatic, const char *card, adit_error *err)
     return true;
 }
 
-static bool read_clock(const char *card, adit_control control, adit_gauge *gauge, adit_error *err)
+static bool read_clock(const char *card, adit_control control, adit_control_state *gauge,
+                       adit_error *err)
 {
     clock_levels levels;
     if (!read_levels(&levels, card, control, err))
         return false;
-    *gauge = (adit_gauge){.now.value = (double)levels.megahertz,
-                          .least = (double)levels.least,
-                          .most = (double)levels.most};
+    *gauge = (adit_control_state){.now.value = (double)levels.megahertz,
+                                  .least = (double)levels.least,
+                                  .most = (double)levels.most};
     return read_mode(&gauge->now.automatic, card, err);
 }
 
@@ -199,7 +200,7 @@ static bool write_clock(const char *card, adit_control control, adit_position to
 }
 
 /* In microwatts. Older kernels do not tell the default. */
-static bool read_power(const char *sensors, adit_gauge *gauge, adit_error *err)
+static bool read_power(const char *sensors, adit_control_state *gauge, adit_error *err)
 {
     double now, least, most, standard;
     if (!read_number(&standard, sensors, "power1_cap_default", err))
@@ -208,17 +209,18 @@ static bool read_power(const char *sensors, adit_gauge *gauge, adit_error *err)
         !read_number(&least, sensors, "power1_cap_min", err) ||
         !read_number(&most, sensors, "power1_cap_max", err))
         return false;
-    *gauge = (adit_gauge){{now / 1e6, false}, least / 1e6, most / 1e6, .standard = standard / 1e6};
+    *gauge = (adit_control_state){
+        {now / 1e6, false}, least / 1e6, most / 1e6, .standard = standard / 1e6};
     return true;
 }
 
-static bool read_fan(const char *sensors, adit_gauge *gauge, adit_error *err)
+static bool read_fan(const char *sensors, adit_control_state *gauge, adit_error *err)
 {
     double mode, pwm;
     if (!read_number(&mode, sensors, "pwm1_enable", err) ||
         !read_number(&pwm, sensors, "pwm1", err))
         return false;
-    *gauge = (adit_gauge){{100 * pwm / FULL_PWM, mode == FAN_AUTOMATIC}, .most = 100};
+    *gauge = (adit_control_state){{100 * pwm / FULL_PWM, mode == FAN_AUTOMATIC}, .most = 100};
     gauge->measured = mode == FAN_MANUAL; /* it follows the fan, which takes seconds */
     return true;
 }
@@ -229,7 +231,7 @@ static bool write_fan(const char *sensors, adit_position to, adit_error *err)
            (to.automatic || write_number(sensors, "pwm1", to.value * FULL_PWM / 100, err));
 }
 
-static bool read_control(adit_panel *panel, adit_control control, adit_gauge *gauge,
+static bool read_control(adit_panel *panel, adit_control control, adit_control_state *gauge,
                          adit_error *err)
 {
     const adit_hwmon *hwmon = ((amdgpu *)panel)->hwmon;

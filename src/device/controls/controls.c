@@ -71,7 +71,7 @@ static void restore(adit_controls *c, const char *when)
         adit_log_line(c->log, ADIT_LOG_INFO, "%s: restored%s: %s", c->info.label, when, list);
 }
 
-static bool check_range(adit_control control, double value, const adit_gauge *gauge,
+static bool check_range(adit_control control, double value, const adit_control_state *gauge,
                         adit_error *err)
 {
     return (value >= gauge->least && value <= gauge->most) ||
@@ -81,22 +81,22 @@ static bool check_range(adit_control control, double value, const adit_gauge *ga
 }
 
 /* An offset, or a lock above the clock that the card is set to. */
-static bool may_strain(adit_control control, double value, const adit_gauge *gauge)
+static bool may_strain(adit_control control, double value, const adit_control_state *gauge)
 {
     return control >= ADIT_CORE_OFFSET ||
            (control >= ADIT_CORE_LOCK && !gauge->measured && value > gauge->now.value);
 }
 
 static bool check_wish(const adit_controls *c, adit_control control, double value,
-                       const adit_gauge *gauge, adit_error *err)
+                       const adit_control_state *gauge, adit_error *err)
 {
     if (c->unguarded && may_strain(control, value, gauge))
         return adit_fail(err, ADIT_E_INPUT, "the card lacks the power limit or fan speed for it");
     return check_range(control, value, gauge, err);
 }
 
-static bool read_back(adit_controls *c, adit_control control, double value, adit_gauge *gauge,
-                      adit_error *err)
+static bool read_back(adit_controls *c, adit_control control, double value,
+                      adit_control_state *gauge, adit_error *err)
 {
     return c->panel->read(c->panel, control, gauge, err) &&
            (gauge->measured ||
@@ -109,7 +109,7 @@ static bool read_back(adit_controls *c, adit_control control, double value, adit
 /* A write that fails may have come half way: one fan of two, or an edit without its commit. */
 static bool stands_at(adit_controls *c, adit_control control, adit_position position)
 {
-    adit_gauge gauge;
+    adit_control_state gauge;
     adit_error ignored;
     if (!c->panel->read(c->panel, control, &gauge, &ignored))
         return false;
@@ -119,7 +119,7 @@ static bool stands_at(adit_controls *c, adit_control control, adit_position posi
 }
 
 /* Notes where the control stands and moves it. `gauge` is a fresh reading, before and after. */
-static bool move(adit_controls *c, adit_control control, double value, adit_gauge *gauge,
+static bool move(adit_controls *c, adit_control control, double value, adit_control_state *gauge,
                  adit_error *err)
 {
     adit_record *record = &c->record;
@@ -150,7 +150,7 @@ static bool grant(adit_controls *c, adit_control control, double *value, adit_er
     const adit_wish wish = c->wishes.of[control];
     const bool relative = control == ADIT_POWER_LIMIT && wish.percent;
     *value = relative ? 0 : wish.value;
-    adit_gauge gauge;
+    adit_control_state gauge;
     if (!c->panel || !c->panel->read(c->panel, control, &gauge, err))
         return false;
     if (relative && gauge.standard <= 0)
@@ -182,7 +182,7 @@ static void go_without(adit_controls *c, adit_control control, double value, con
 /* Goes to the offset for building, since a table comes first. */
 static bool prepare_offsets(adit_controls *c, adit_error *err)
 {
-    adit_gauge gauge;
+    adit_control_state gauge;
     if (!c->panel || !c->panel->read(c->panel, ADIT_MEM_OFFSET, &gauge, err))
         return false;
     c->offsets[false] = gauge.now.value;

@@ -98,34 +98,35 @@ static bool check(int status, adit_error *err)
 /* Calls a function that may be absent; false with `err` set unless it succeeds. */
 #define CALL(function, ...) check((function) ? (function)(__VA_ARGS__) : NO_FUNCTION, err)
 
-static bool read_power(const nvml *n, adit_gauge *gauge, adit_error *err)
+static bool read_power(const nvml *n, adit_control_state *gauge, adit_error *err)
 {
     unsigned now = 0, standard = 0, least = 0, most = 0;
     if (!CALL(n->power, n->card, &now) || !CALL(n->default_power, n->card, &standard) ||
         !CALL(n->power_range, n->card, &least, &most))
         return false;
-    *gauge = (adit_gauge){{now / 1e3, false}, least / 1e3, most / 1e3, .standard = standard / 1e3};
+    *gauge = (adit_control_state){
+        {now / 1e3, false}, least / 1e3, most / 1e3, .standard = standard / 1e3};
     return true;
 }
 
 /* The first fan speaks for all. */
-static bool read_fan(const nvml *n, adit_gauge *gauge, adit_error *err)
+static bool read_fan(const nvml *n, adit_control_state *gauge, adit_error *err)
 {
     unsigned policy = 0, target = 0, least = 0, most = 0;
     if (!CALL(n->fan_range, n->card, &least, &most) || !CALL(n->fan_policy, n->card, 0, &policy) ||
         !CALL(n->fan_target, n->card, 0, &target))
         return false;
-    *gauge = (adit_gauge){{target, policy == FAN_AUTOMATIC}, .least = least, .most = most};
+    *gauge = (adit_control_state){{target, policy == FAN_AUTOMATIC}, .least = least, .most = most};
     return true;
 }
 
 /* NVML does not tell whether a clock is locked, so it is taken to be free. */
-static bool read_lock(const nvml *n, int kind, adit_gauge *gauge, adit_error *err)
+static bool read_lock(const nvml *n, int kind, adit_control_state *gauge, adit_error *err)
 {
     unsigned now = 0, top = 0;
     if (!CALL(n->clock, n->card, kind, &now) || !CALL(n->top_clock, n->card, kind, &top))
         return false;
-    *gauge = (adit_gauge){{now, true}, .least = NAN, .most = top, .measured = true};
+    *gauge = (adit_control_state){{now, true}, .least = NAN, .most = top, .measured = true};
     for (int state = 0; n->state_range && state < PERFORMANCE_STATES; state++) {
         unsigned least, most;
         if (n->state_range(n->card, kind, state, &least, &most) == 0)
@@ -135,17 +136,17 @@ static bool read_lock(const nvml *n, int kind, adit_gauge *gauge, adit_error *er
     return true;
 }
 
-static bool read_offset(const nvml *n, const clock_functions *clock, adit_gauge *gauge,
+static bool read_offset(const nvml *n, const clock_functions *clock, adit_control_state *gauge,
                         adit_error *err)
 {
     int now = 0, least = 0, most = 0;
     if (!CALL(clock->offset, n->card, &now) || !CALL(clock->offset_range, n->card, &least, &most))
         return false;
-    *gauge = (adit_gauge){{now, false}, .least = least, .most = most};
+    *gauge = (adit_control_state){{now, false}, .least = least, .most = most};
     return true;
 }
 
-static bool read_control(adit_panel *panel, adit_control control, adit_gauge *gauge,
+static bool read_control(adit_panel *panel, adit_control control, adit_control_state *gauge,
                          adit_error *err)
 {
     const nvml *n = (nvml *)panel;

@@ -12,18 +12,19 @@ typedef struct adit_position {
     bool automatic; /* the driver is in charge of it */
 } adit_position;
 
-typedef struct adit_gauge {
+typedef struct adit_control_state {
     adit_position now;
     double least, most;
     double standard; /* the default power limit; 0 if unknown */
     bool measured;   /* `now` is what the card does, since the driver does not tell what is set */
-} adit_gauge;
+} adit_control_state;
 
 typedef struct adit_panel adit_panel;
 
 /* Each driver's struct starts with this. */
 struct adit_panel {
-    bool (*read)(adit_panel *panel, adit_control control, adit_gauge *gauge, adit_error *err);
+    bool (*read)(adit_panel *panel, adit_control control, adit_control_state *gauge,
+                 adit_error *err);
     bool (*write)(adit_panel *panel, adit_control control, adit_position to, adit_error *err);
     void (*close)(adit_panel *panel);
 };

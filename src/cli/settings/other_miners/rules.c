@@ -146,8 +146,8 @@ static bool apply_part(adit_reading *r, const adit_rule *rule, const adit_foreig
 
 /* Settings */
 
-static adit_entry convert(adit_label *to, adit_reading *r, const adit_rule *rule, adit_option_id id,
-                          const char *entry)
+static adit_conversion convert(adit_label *to, adit_reading *r, const adit_rule *rule,
+                               adit_option_id id, const char *entry)
 {
     const bool leaves = !*entry || (r->miner->leave && strcmp(entry, r->miner->leave) == 0);
     if (id == ADIT_OPT_DEVICES && r->miner->maker && *entry && !entry[strspn(entry, "0123456789")])
@@ -170,7 +170,7 @@ static bool set_each(adit_reading *r, const adit_rule *rule, adit_option_id id,
         char *entry = adit_reading_keep(r, "%.*s", (int)length, rest);
         adit_trim(entry);
         adit_label to;
-        const adit_entry result = convert(&to, r, rule, id, entry);
+        const adit_conversion result = convert(&to, r, rule, id, entry);
         if (result == ADIT_ENTRY_WRONG || count == ADIT_MAX_DEVICES)
             return adit_fail(err, ADIT_E_INPUT, "entry %zu of %s is not one that %s takes",
                              count + 1, flag->shown, r->miner->name);

@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-ADIT_PRINTF(2, 3) static adit_entry take(adit_label *to, const char *format, ...)
+ADIT_PRINTF(2, 3) static adit_conversion take(adit_label *to, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -48,31 +48,31 @@ static bool is_signed(long *number, const char *text)
     return true;
 }
 
-adit_entry adit_unit_amount(adit_label *to, const char *from)
+adit_conversion adit_unit_amount(adit_label *to, const char *from)
 {
     long n;
     return !is_whole(&n, from, "") ? ADIT_ENTRY_WRONG : n ? take(to, "%ld", n) : ADIT_ENTRY_LEFT;
 }
 
-adit_entry adit_unit_limit(adit_label *to, const char *from)
+adit_conversion adit_unit_limit(adit_label *to, const char *from)
 {
-    const adit_entry entry = adit_unit_amount(to, from);
+    const adit_conversion entry = adit_unit_amount(to, from);
     return entry == ADIT_ENTRY_LEFT ? take(to, "off") : entry;
 }
 
-adit_entry adit_unit_offset(adit_label *to, const char *from)
+adit_conversion adit_unit_offset(adit_label *to, const char *from)
 {
     long n;
     return is_signed(&n, from) ? take(to, "%ld", n) : ADIT_ENTRY_WRONG;
 }
 
-adit_entry adit_unit_watts(adit_label *to, const char *from)
+adit_conversion adit_unit_watts(adit_label *to, const char *from)
 {
     long n;
     return is_whole(&n, from, "%") ? take(to, "%ld%%", n) : adit_unit_amount(to, from);
 }
 
-adit_entry adit_unit_percent(adit_label *to, const char *from)
+adit_conversion adit_unit_percent(adit_label *to, const char *from)
 {
     long n;
     if (!is_whole(&n, from, "%") && !is_whole(&n, from, ""))
@@ -80,40 +80,40 @@ adit_entry adit_unit_percent(adit_label *to, const char *from)
     return n ? take(to, "%ld%%", n) : ADIT_ENTRY_LEFT;
 }
 
-adit_entry adit_unit_from_stock(adit_label *to, const char *from)
+adit_conversion adit_unit_from_stock(adit_label *to, const char *from)
 {
     long n;
     return is_signed(&n, from) && labs(n) <= 50 ? take(to, "%ld%%", 100 + n) : ADIT_ENTRY_WRONG;
 }
 
-adit_entry adit_unit_lock_or_undo(adit_label *to, const char *from)
+adit_conversion adit_unit_lock_or_undo(adit_label *to, const char *from)
 {
     return strcasecmp(from, "X") == 0 ? ADIT_ENTRY_LEFT : adit_unit_amount(to, from);
 }
 
-adit_entry adit_unit_without_at(adit_label *to, const char *from)
+adit_conversion adit_unit_without_at(adit_label *to, const char *from)
 {
     return *from == '@' ? ADIT_ENTRY_LEFT : adit_unit_offset(to, from);
 }
 
-adit_entry adit_unit_with_at(adit_label *to, const char *from)
+adit_conversion adit_unit_with_at(adit_label *to, const char *from)
 {
     return *from == '@' ? adit_unit_amount(to, from + 1) : ADIT_ENTRY_LEFT;
 }
 
-adit_entry adit_unit_with_sign(adit_label *to, const char *from)
+adit_conversion adit_unit_with_sign(adit_label *to, const char *from)
 {
     return has_sign(from) ? adit_unit_offset(to, from) : ADIT_ENTRY_LEFT;
 }
 
-adit_entry adit_unit_without_sign(adit_label *to, const char *from)
+adit_conversion adit_unit_without_sign(adit_label *to, const char *from)
 {
     return has_sign(from) ? ADIT_ENTRY_LEFT : adit_unit_amount(to, from);
 }
 
-static adit_entry range_end(adit_label *to, const char *from, char sensor, bool upper)
+static adit_conversion range_end(adit_label *to, const char *from, char sensor, bool upper)
 {
-    adit_entry entry = ADIT_ENTRY_LEFT;
+    adit_conversion entry = ADIT_ENTRY_LEFT;
     while (*from) {
         if (strncmp(from, "tc[", 3) != 0 && strncmp(from, "tm[", 3) != 0)
             return ADIT_ENTRY_WRONG;
@@ -128,27 +128,27 @@ static adit_entry range_end(adit_label *to, const char *from, char sensor, bool 
     return entry;
 }
 
-adit_entry adit_unit_core_low(adit_label *to, const char *from)
+adit_conversion adit_unit_core_low(adit_label *to, const char *from)
 {
     return range_end(to, from, 'c', false);
 }
 
-adit_entry adit_unit_core_high(adit_label *to, const char *from)
+adit_conversion adit_unit_core_high(adit_label *to, const char *from)
 {
     return range_end(to, from, 'c', true);
 }
 
-adit_entry adit_unit_memory_low(adit_label *to, const char *from)
+adit_conversion adit_unit_memory_low(adit_label *to, const char *from)
 {
     return range_end(to, from, 'm', false);
 }
 
-adit_entry adit_unit_memory_high(adit_label *to, const char *from)
+adit_conversion adit_unit_memory_high(adit_label *to, const char *from)
 {
     return range_end(to, from, 'm', true);
 }
 
-adit_entry adit_unit_fan(adit_label *to, const char *from)
+adit_conversion adit_unit_fan(adit_label *to, const char *from)
 {
     if (strncmp(from, "t:", 2) == 0 || strncmp(from, "tm:", 3) == 0)
         return ADIT_ENTRY_NEEDLESS;
@@ -156,7 +156,7 @@ adit_entry adit_unit_fan(adit_label *to, const char *from)
 }
 
 /* Without a temperature to hold, the fan stays at its starting speed. */
-adit_entry adit_unit_fan_fields(adit_label *to, const char *from)
+adit_conversion adit_unit_fan_fields(adit_label *to, const char *from)
 {
     if (from[strspn(from, DIGITS ":")])
         return ADIT_ENTRY_WRONG;
@@ -167,7 +167,7 @@ adit_entry adit_unit_fan_fields(adit_label *to, const char *from)
     return scan(&n, &start, "") && n ? take(to, "%ld", n) : ADIT_ENTRY_LEFT;
 }
 
-adit_entry adit_unit_launch_bits(adit_label *to, const char *from)
+adit_conversion adit_unit_launch_bits(adit_label *to, const char *from)
 {
     if (strchr(from, '%'))
         return adit_unit_percent(to, from);
@@ -177,18 +177,18 @@ adit_entry adit_unit_launch_bits(adit_label *to, const char *from)
     return sound ? ADIT_ENTRY_NEEDLESS : ADIT_ENTRY_WRONG;
 }
 
-adit_entry adit_unit_launch_size(adit_label *to, const char *from)
+adit_conversion adit_unit_launch_size(adit_label *to, const char *from)
 {
     long n;
     return is_whole(&n, from, "") ? ADIT_ENTRY_NEEDLESS : adit_unit_percent(to, from);
 }
 
-adit_entry adit_unit_device(adit_label *to, const char *from)
+adit_conversion adit_unit_device(adit_label *to, const char *from)
 {
     return strcasecmp(from, "all") == 0 ? ADIT_ENTRY_LEFT : take(to, "%s", from);
 }
 
-adit_entry adit_unit_decimal_device(adit_label *to, const char *from)
+adit_conversion adit_unit_decimal_device(adit_label *to, const char *from)
 {
     const char *rest = from;
     long bus, device;
@@ -197,7 +197,7 @@ adit_entry adit_unit_decimal_device(adit_label *to, const char *from)
     return adit_unit_device(to, from);
 }
 
-adit_entry adit_unit_excluded_device(adit_label *to, const char *from)
+adit_conversion adit_unit_excluded_device(adit_label *to, const char *from)
 {
     adit_label device;
     if (adit_unit_decimal_device(&device, from) != ADIT_ENTRY_TAKEN)
@@ -205,7 +205,7 @@ adit_entry adit_unit_excluded_device(adit_label *to, const char *from)
     return take(to, "^%s", device.text);
 }
 
-adit_entry adit_unit_watchdog(adit_label *to, const char *from)
+adit_conversion adit_unit_watchdog(adit_label *to, const char *from)
 {
     const bool needless = strcasecmp(from, "off") == 0 || strcasecmp(from, "script") == 0;
     return needless ? ADIT_ENTRY_NEEDLESS : take(to, "%s", from);

@@ -6,14 +6,14 @@
 
 #include "base/text.h"
 
-typedef enum adit_entry {
+typedef enum adit_conversion {
     ADIT_ENTRY_TAKEN,    /* `to` has it */
     ADIT_ENTRY_LEFT,     /* it says nothing of this option */
     ADIT_ENTRY_NEEDLESS, /* it asks for what adit does not do */
     ADIT_ENTRY_WRONG,    /* that miner would not take it */
-} adit_entry;
+} adit_conversion;
 
-typedef adit_entry adit_unit(adit_label *to, const char *from);
+typedef adit_conversion adit_unit(adit_label *to, const char *from);
 
 adit_unit adit_unit_amount;       /* a whole number; 0 is none */
 adit_unit adit_unit_limit;        /* the same, but 0 is off */

@@ -59,7 +59,8 @@ static bool fill_shelves(bool *queued, adit_table *next, const adit_table *table
 /* The host need hold no more than the bus can carry while the builder does the rest. */
 static uint64_t rows_worth_storing(const adit_ahead *ahead, const adit_bus *bus)
 {
-    const double copying = ADIT_BUS_LANES * bus->rows_per_second;
+    const double copying =
+        adit_link_is_slow(bus->link) ? bus->link : ADIT_BUS_LANES * bus->rows_per_second;
     const double share = copying > 0 ? copying / (copying + bus->builder->rows_per_second) : 1;
     return (uint64_t)ceil(adit_rows_count(ahead->missing) * fmin(1.25 * share, 1));
 }

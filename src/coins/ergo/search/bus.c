@@ -15,6 +15,53 @@ enum {
 };
 
 #define COPY_SECONDS 0.004
+#define SLOW_STORE_SECONDS 0.002
+#define SLOW_LINK (2.5e9 / 32) /* rows a second: above one lane of PCIe 4 */
+
+enum {
+    SAMPLE_BYTES = 4 << 20,
+    SAMPLE_FETCHES = 4, /* in one timing, so that a coarse clock does not make a fast link slow */
+    SAMPLE_TIMINGS = 3
+};
+
+bool adit_link_is_slow(double link)
+{
+    return link > 0 && link < SLOW_LINK;
+}
+
+static bool time_fetches(double *link, const adit_lane *lane, void *to, const adit_buffer *from,
+                         size_t size, adit_error *err)
+{
+    double seconds;
+    bool ok = adit_queue_mark(lane->dev, lane->queue, lane->starts[0], err);
+    for (int i = 0; ok && i < SAMPLE_FETCHES; i++)
+        ok = adit_queue_fetch(lane->dev, lane->queue, to, from, size, err);
+    if (!ok || !adit_queue_mark(lane->dev, lane->queue, lane->ends[0], err) ||
+        !adit_marker_wait(lane->dev, lane->ends[0], err) ||
+        !adit_marker_seconds(lane->dev, &seconds, lane->starts[0], lane->ends[0], err))
+        return false;
+    *link = fmax(*link, (double)size / 32 * SAMPLE_FETCHES / fmax(seconds, 1e-6));
+    return true;
+}
+
+bool adit_link_measure(double *link, const adit_builder *builder, adit_host_user *host,
+                       adit_error *err)
+{
+    adit_device *dev = builder->lane.dev;
+    const size_t size = adit_min(SAMPLE_BYTES, adit_device_describe(dev)->largest_buffer);
+    if (!adit_host_reserve(host, size))
+        return true;
+    adit_buffer *near = adit_buffer_create(dev, size, ADIT_ON_DEVICE, err);
+    adit_buffer *far = near ? adit_buffer_create(dev, size, ADIT_ON_HOST, err) : NULL;
+    void *to = far ? adit_buffer_map(dev, far, err) : NULL;
+    bool ok = to != NULL;
+    for (int i = 0; ok && i < SAMPLE_TIMINGS && *link < SLOW_LINK; i++)
+        ok = time_fetches(link, &builder->lane, to, near, size, err);
+    adit_buffer_release(dev, far);
+    adit_buffer_release(dev, near);
+    adit_host_unreserve(host, size);
+    return ok || err->code == ADIT_E_MEMORY;
+}
 
 static adit_device *dev_of(const adit_bus *bus)
 {
@@ -105,7 +152,8 @@ static size_t emptier_lane(const adit_bus *bus)
     return adit_lane_pending(&bus->lanes[1]) < adit_lane_pending(&bus->lanes[0]);
 }
 
-/* A block has to wait for these slices, so where they are long, few are queued. */
+/* A block has to wait for these slices, so where they are long, few are queued. The search's claims
+ * come back behind them, so a slow link carries one short slice at a time. */
 bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint32_t height,
                     adit_error *err)
 {
@@ -114,8 +162,9 @@ bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint3
     adit_lane *lane = &bus->lanes[i];
     const double slice_seconds = adit_batch_size_seconds(&bus->store_size, bus->store_size.last);
     const bool long_slices = slice_seconds > ADIT_SLICE_SECONDS / 4;
+    const bool slow = adit_link_is_slow(bus->link);
     *passage = ADIT_PASSAGE_FULL;
-    if (adit_lane_pending(lane) >= (long_slices ? 2 : 3))
+    if (adit_lane_pending(lane) >= (long_slices ? 2 : 3) || (slow && !adit_bus_is_idle(bus)))
         return true;
     uint8_t *to;
     adit_chunk *chunk = adit_host_borrow(bus->host, &to, rows->first, true);
@@ -124,7 +173,9 @@ bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint3
         return true;
 
     const uint64_t timely = adit_batch_size_next(&bus->store_size, info, ADIT_SLICE_SECONDS);
-    const uint32_t count = (uint32_t)adit_min(adit_min(timely, bus->load), adit_rows_count(*rows));
+    const uint64_t most =
+        slow ? adit_min((uint64_t)ceil(bus->link * SLOW_STORE_SECONDS), bus->load) : bus->load;
+    const uint32_t count = (uint32_t)adit_min(adit_min(timely, most), adit_rows_count(*rows));
     const adit_rows taken = {rows->first, rows->first + count};
     rows->first += count;
     return adit_lane_begin(lane, (adit_slice){.rows = count, .kind = STORE, .loan = chunk}, err) &&

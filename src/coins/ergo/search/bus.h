@@ -11,6 +11,14 @@ enum {
     ADIT_BUS_LOAD = 1 << 18 /* rows */
 };
 
+/* Times rows on their way to the host, on the builder's idle lane, and waits. Without memory for
+ * that, `link` stays as it is. */
+bool adit_link_measure(double *link, const adit_builder *builder, adit_host_user *host,
+                       adit_error *err);
+
+/* Whether so many rows a second are a riser's. 0 is unknown, and passes for fast. */
+bool adit_link_is_slow(double link);
+
 /* All zero is closed. */
 typedef struct adit_bus {
     adit_builder *builder;
@@ -18,6 +26,7 @@ typedef struct adit_bus {
     adit_lane lanes[ADIT_BUS_LANES];
     adit_buffer *staging[ADIT_BUS_LANES], *faults;
     uint32_t load; /* the rows in one of those buffers */
+    double link;   /* as adit_link_measure() gives it; set by the bus's owner */
     adit_batch_size store_size;
     uint64_t rows_on_the_way; /* to the card */
     double rows_per_second;   /* the best of late that one lane has copied; 0 if unknown */

@@ -47,6 +47,7 @@ struct adit_host_user {
 struct adit_host_copy {
     pthread_mutex_t lock;
     uint64_t limit, taken;
+    bool automatic;
     adit_host_user *users;
     adit_chunk chunks[ADIT_MAX_CHUNKS];
     size_t count; /* entries that have ever been used */
@@ -73,7 +74,8 @@ adit_host_copy *adit_host_copy_open(uint64_t limit, adit_error *err)
     adit_host_copy *copy = adit_alloc(sizeof *copy, err);
     if (copy) {
         pthread_mutex_init(&copy->lock, NULL);
-        copy->limit = limit;
+        copy->automatic = limit == ADIT_HOST_MEMORY_AUTO;
+        copy->limit = copy->automatic ? adit_host_default_budget(adit_host_free_memory()) : limit;
     }
     return copy;
 }
@@ -97,13 +99,13 @@ adit_host_user *adit_host_join(adit_host_copy *copy, adit_device *dev, adit_erro
     return user;
 }
 
-/* The budget follows what the machine has free, so that it does not grow on a machine that has
- * filled. */
+/* The automatic budget shrinks on a machine that fills. It never passes its first value, since a
+ * container may not count pinned memory as used. */
 static uint64_t room_in(const adit_host_copy *copy, uint64_t free_bytes)
 {
-    const uint64_t budget = copy->limit == ADIT_HOST_MEMORY_AUTO
-                                ? adit_host_default_budget(free_bytes + copy->taken)
-                                : copy->limit;
+    const uint64_t budget =
+        copy->automatic ? adit_min(adit_host_default_budget(free_bytes + copy->taken), copy->limit)
+                        : copy->limit;
     return adit_min(budget - adit_min(budget, copy->taken),
                     free_bytes - adit_min(free_bytes, LAST_BYTES));
 }
@@ -252,21 +254,26 @@ static bool is_wanted(const adit_host_copy *copy, const adit_chunk *chunk, doubl
     return false;
 }
 
-/* A chunk that may be written over; or NULL, and then `coming` says whether one soon may be. */
+/* A chunk that may be written over; or NULL, and then `coming` says whether one soon may be. The
+ * user's own come first, since a driver may wait while it writes to memory that another pinned. */
 static adit_chunk *find_spent(const adit_host_user *user, bool *coming, uint32_t size)
 {
     adit_host_copy *copy = user->copy;
     const double now = adit_now();
+    adit_chunk *foreign = NULL;
     *coming = false;
     for (adit_chunk *chunk = copy->chunks; chunk < copy->chunks + copy->count; chunk++) {
         if (chunk->size < size || chunk->leaving || chunk->loans > 0 || is_being_built(chunk) ||
             is_for(chunk, user))
             continue;
-        if (!is_wanted(copy, chunk, now))
+        if (is_wanted(copy, chunk, now))
+            *coming = true;
+        else if (chunk->owner == user)
             return chunk;
-        *coming = true;
+        else if (!foreign)
+            foreign = chunk;
     }
-    return NULL;
+    return foreign;
 }
 
 /* `needs_memory` says that only a new chunk would help. */

@@ -61,13 +61,17 @@ void adit_notice_layout(adit_notices *told, uint32_t height, const adit_layout *
     }
     const bool limited = room.bytes > 0 && room.bytes == limit;
     const uint64_t usable = adit_min(room.bytes, room.largest_buffer * ADIT_TABLE_PARTS);
+    const char *cure = limited ? "raise --table-limit for more"
+                       : told->for_display
+                           ? "move its display to another card, or set --table-limit, for more"
+                           : "close other programs on this device for more";
     char plan[160];
     describe_shortfall(plan, sizeof plan, layout);
-    adit_log_line(
-        told->log, ADIT_LOG_WARNING,
-        "%s: the table needs %" PRIu64 " MiB and %" PRIu64 " MiB is %s: %s, which is slower; %s",
-        told->label, whole_mib(layout->rows), usable / ADIT_MIB, limited ? "allowed" : "free", plan,
-        limited ? "raise --table-limit for more" : "close other programs on this device for more");
+    adit_log_line(told->log, ADIT_LOG_WARNING,
+                  "%s: the table needs %" PRIu64 " MiB and %" PRIu64
+                  " MiB is %s: %s, which is slower; %s",
+                  told->label, whole_mib(layout->rows), usable / ADIT_MIB,
+                  limited ? "allowed" : "free", plan, cure);
 }
 
 void adit_notice_too_slow(adit_notices *told, uint32_t height, const adit_layout *layout,
@@ -82,9 +86,11 @@ void adit_notice_too_slow(adit_notices *told, uint32_t height, const adit_layout
 
 void adit_notice_display(adit_notices *told, uint64_t bytes_left)
 {
-    adit_log_line(told->log, ADIT_LOG_INFO,
-                  "%s: it drives a display, so the tables leave %" PRIu64 " MiB free for that",
-                  told->label, bytes_left / ADIT_MIB);
+    if (bytes_left > told->for_display)
+        adit_log_line(told->log, ADIT_LOG_INFO,
+                      "%s: it drives a display, so the tables leave at least %" PRIu64 " MiB free",
+                      told->label, bytes_left / ADIT_MIB);
+    told->for_display = bytes_left;
 }
 
 void adit_notice_paging(adit_notices *told, uint64_t paged_bytes, uint64_t ceiling)

@@ -13,6 +13,7 @@ typedef struct adit_notices {
     adit_layout layout;
     uint32_t ahead_rows, growth_height;
     uint64_t outgrown_at; /* the height in the last notice of growth; 0 if it had none */
+    uint64_t for_display; /* bytes left free */
     double ahead_share;
     adit_limiter fault_lines;
 } adit_notices;
@@ -25,6 +26,7 @@ void adit_notice_layout(adit_notices *told, uint32_t height, const adit_layout *
 void adit_notice_too_slow(adit_notices *told, uint32_t height, const adit_layout *layout,
                           double build_seconds);
 
+/* `bytes_left` is 0 if none are left for a display. */
 void adit_notice_display(adit_notices *told, uint64_t bytes_left);
 
 /* `ceiling` is 0 if less memory has not helped. */

@@ -1,16 +1,22 @@
 #include "coins/ergo/search/room.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 
+#include "coins/ergo/search/bus.h"
 #include "coins/ergo/search/schedule.h"
 #include "device/sensors/sensors.h"
 #include "os/clock.h"
 
-/* Left free on the device: for the driver, the bus and kernels loaded later; for a desktop; and by
- * the places for the next table, which are worth less than trouble. */
+/* Left free on the device: for the driver, the bus and kernels loaded later, or for a desktop too.
+ * The places for the next table, which are worth less than trouble, leave a margin besides. */
 #define HEADROOM (48 * ADIT_MIB)
-#define DISPLAY_HEADROOM (512 * ADIT_MIB)
 #define SPARE_MARGIN (128 * ADIT_MIB)
+#define DISPLAY_HEADROOM (128 * ADIT_MIB)
+#define DISPLAY_SPARE_MARGIN (384 * ADIT_MIB)
+
+#define BLOCK_SECONDS (86400.0 / ADIT_BLOCKS_A_DAY)
 
 /* A table that takes longer has missed much of its block, and many blocks altogether. */
 #define SLOWEST_BUILD_SECONDS 45.0
@@ -58,17 +64,15 @@ void adit_room_close(adit_room *room)
 static void look_for_display(adit_room *room)
 {
     adit_sensors *sensors = adit_sensors_open(info_of(room));
-    const bool display = adit_sensors_read(sensors).drives_display;
+    room->spares_display = !room->limit && adit_sensors_read(sensors).drives_display;
     adit_sensors_close(sensors);
-    if (display && room->headroom != DISPLAY_HEADROOM)
-        adit_notice_display(room->notices, DISPLAY_HEADROOM);
-    room->headroom = display ? DISPLAY_HEADROOM : HEADROOM;
+    adit_notice_display(room->notices, room->spares_display ? DISPLAY_HEADROOM : 0);
 }
 
 static adit_table_room room_leaving(adit_room *room, uint64_t margin)
 {
     uint64_t bytes = adit_device_free_memory(room->dev) + bytes_held(room);
-    bytes -= adit_min(bytes, adit_max(room->headroom, HEADROOM) + margin);
+    bytes -= adit_min(bytes, (room->spares_display ? DISPLAY_HEADROOM : HEADROOM) + margin);
     if (room->limit)
         bytes = adit_min(bytes, room->limit);
     if (room->ceiling && adit_now() < room->ceiling_until)
@@ -97,7 +101,8 @@ static uint64_t places_wanted(const adit_room *room, uint32_t height, uint32_t r
 
 static adit_extent whole_extent(adit_room *room, uint32_t height, uint32_t rows, uint64_t most)
 {
-    adit_table_room ample = room_leaving(room, SPARE_MARGIN);
+    adit_table_room ample =
+        room_leaving(room, room->spares_display ? DISPLAY_SPARE_MARGIN : SPARE_MARGIN);
     ample.bytes = adit_max(adit_min(ample.bytes, most), UINT64_C(32) * rows);
     return adit_extent_within(places_wanted(room, height, rows), 32, ample);
 }
@@ -154,12 +159,35 @@ static adit_strategy strategy_of(const adit_room *room)
     return room->tuner.best.choice.of[ADIT_KNOB_STRATEGY];
 }
 
+/* While the tuner searches, only the memory of its start lets every strategy be rehearsed. */
+static adit_strategy strategy_to_allocate(const adit_room *room)
+{
+    const adit_tuning *tuning = &room->tuner.tuning;
+    const adit_strategy start = tuning->start.of[ADIT_KNOB_STRATEGY];
+    return room->tuner.searching && tuning->offered[ADIT_KNOB_STRATEGY] & ADIT_VALUE_SET(start)
+               ? start
+               : strategy_of(room);
+}
+
+/* Built ahead or at the block, far rows take the link from a search that depends on it. */
+double adit_room_time_left(const adit_room *room, adit_strategy strategy)
+{
+    const adit_layout *layout = &room->layouts.of[strategy];
+    if (!adit_link_is_slow(room->link))
+        return 1;
+    return fmax(1 - (layout->reach - layout->resident) / room->link / BLOCK_SECONDS, 0.01);
+}
+
 static void start_tuners(adit_room *room, uint32_t height, uint32_t rows)
 {
     const bool real = is_real(height, rows);
     const adit_tuning build = adit_build_tuning(room->dev, real);
-    const adit_tuning search =
+    adit_tuning search =
         adit_search_tuning(room->dev, &room->layouts, room->options.leave_room, real);
+    const size_t length = strlen(search.situation);
+    if (adit_link_is_slow(room->link) &&
+        adit_layout_is_bare(&room->layouts.of[ADIT_STRATEGY_WHOLE]))
+        snprintf(search.situation + length, sizeof search.situation - length, " riser");
     adit_tuner_start(&room->builder->tuner, &build, info_of(room), &room->options);
     adit_tuner_start(&room->tuner, &search, info_of(room), &room->options);
 }
@@ -201,6 +229,14 @@ static bool allocate_near(adit_room *room, const adit_layout *layout, uint32_t h
     return adit_shelf_allocate(room->dev, &room->shelves[ADIT_NEAR], extent, ADIT_NEAR, err);
 }
 
+/* The driver's figure will be as hopeful at the next block. Part of a table tries again sooner. */
+static void remember_refusal(adit_room *room, uint64_t granted)
+{
+    room->ceiling = granted;
+    room->ceiling_until =
+        adit_now() + (adit_layout_is_whole(&room->layout) ? CEILING_SECONDS : RETIMING_SECONDS);
+}
+
 /* What is free may be an estimate, or in pieces, so a refusal leads to a smaller plan. No table at
  * all always fits. */
 static bool allocate(adit_room *room, uint32_t height, uint32_t rows, adit_table_room near,
@@ -211,10 +247,11 @@ static bool allocate(adit_room *room, uint32_t height, uint32_t rows, adit_table
         adit_host_shed(room->host);
     uint64_t far_bytes = lacking ? adit_min(adit_host_room(room->host), near.largest_buffer) : 0;
     near.bytes = adit_min(near.bytes, 32 * places_wanted(room, height, rows));
+    const uint64_t asked = near.bytes;
 
     while (list_layouts(room, rows, near, far_bytes)) {
         start_tuners(room, height, rows);
-        const adit_layout *layout = &room->layouts.of[strategy_of(room)];
+        const adit_layout *layout = &room->layouts.of[strategy_to_allocate(room)];
         if (!allocate_near(room, layout, height, near, err))
             near.bytes = near.bytes > UINT64_C(32) * rows
                              ? adit_max(near.bytes / 10 * 9, UINT64_C(32) * rows)
@@ -223,6 +260,8 @@ static bool allocate(adit_room *room, uint32_t height, uint32_t rows, adit_table
             far_bytes = UINT64_C(16) * (layout->reach - layout->resident);
         else {
             room->layout = *layout;
+            if (near.bytes < asked)
+                remember_refusal(room, near.bytes);
             return true;
         }
         adit_room_close(room);
@@ -244,6 +283,15 @@ static bool learn_speed(adit_room *room, uint32_t rows, adit_error *err)
     room->rows_per_second = fmax(room->rows_per_second, rows_per_second);
     room->next_timing = adit_now() + RETIMING_SECONDS;
     return true;
+}
+
+/* A card with ample room sends no rows to the host. */
+static bool learn_link(adit_room *room, uint32_t rows, adit_error *err)
+{
+    if (rows <= FEW_ROWS || !room->separate_memory || room->link > 0 ||
+        adit_room_on_device(room).bytes >= UINT64_C(3) * 32 * rows)
+        return true;
+    return adit_link_measure(&room->link, room->builder, room->host, err);
 }
 
 /* For the rows that there is room for; without room for any, for them all. */
@@ -290,7 +338,7 @@ static bool renew(adit_room *room, uint32_t height, uint32_t rows, adit_error *e
     adit_room_close(room);
     if (rows > FEW_ROWS && info_of(room)->is_gpu)
         look_for_display(room);
-    if (!learn_speed(room, rows, err))
+    if (!learn_speed(room, rows, err) || !learn_link(room, rows, err))
         return false;
     for (unsigned shrinks = 0, paged;; shrinks++) {
         const adit_table_room near = adit_room_on_device(room);

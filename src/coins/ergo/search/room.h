@@ -27,12 +27,13 @@ typedef struct adit_room {
     uint64_t planned_bytes; /* the room that those were worked out for */
     adit_tuner tuner;
 
-    uint64_t headroom;      /* left free on the device; 0 until it is known */
-    uint64_t ceiling;       /* above which the driver pages; 0 if it has not been seen to */
+    bool spares_display;    /* it drives one, and the owner has set no limit */
+    uint64_t ceiling;       /* above which the driver pages or refuses; 0 if it has done neither */
     double ceiling_until;   /* when more may be tried again */
     bool slow_anyway;       /* less memory did not read faster */
     double rows_per_second; /* that the device computes; 0 until it matters */
     double next_timing;     /* before which that is not measured again */
+    double link;            /* as adit_link_measure() gives it; 0 until it matters */
 } adit_room;
 
 void adit_room_close(adit_room *room);
@@ -42,6 +43,9 @@ adit_table_room adit_room_on_device(adit_room *room);
 
 /* Whether the tuner has settled on a strategy for which the shelves are not laid out. */
 bool adit_room_is_outdated(const adit_room *room);
+
+/* The share of a block that is left once a strategy's far rows have crossed a slow link. */
+double adit_room_time_left(const adit_room *room, adit_strategy strategy);
 
 /* Makes `layout` and the shelves suit a height; nothing may be using them. They are kept if they
  * do already, and otherwise `renewed` is set. With `doubted`, they are first tested for paging. */

@@ -161,7 +161,8 @@ void adit_autolykos_finished(adit_searcher *searcher, const adit_batch *batch, u
         s->hashes = s->seconds = s->best_rate = 0;
     else
         watch_rate(s, hashes, seconds);
-    adit_tuner_record(&room->tuner, &batch->choice, hashes, seconds);
+    const double left = adit_room_time_left(room, batch->choice.of[ADIT_KNOB_STRATEGY]);
+    adit_tuner_record(&room->tuner, &batch->choice, left * hashes, seconds);
 }
 
 bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buffer *claims,

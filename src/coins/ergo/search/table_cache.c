@@ -120,10 +120,10 @@ static void become_ready(adit_table_cache *cache)
                            adit_room_on_device(&cache->room));
 }
 
-/* If copied rows fail their audit, all that were missing are built here instead. */
+/* The audit samples rows that were kept as well as copied, so if it fails, all are built again. */
 static bool finish_table(adit_table_cache *cache, adit_error *err)
 {
-    const adit_table *table = &cache->tables[cache->current];
+    adit_table *table = &cache->tables[cache->current];
     adit_row_faults faults = {0};
     if (cache->takeover.copied > 0 && !adit_bus_audit(&cache->bus, &faults, table, err))
         return false;
@@ -139,6 +139,7 @@ static bool finish_table(adit_table_cache *cache, adit_error *err)
     const bool blamed =
         adit_host_blame(cache->room.host, culprit, sizeof culprit, faults.wrong_row);
     adit_notice_wrong_rows(&cache->notices, faults.wrong, blamed ? culprit : NULL);
+    table->kept[ADIT_NEAR] = table->kept[ADIT_FAR] = (adit_rows){0};
     adit_takeover_begin(&cache->takeover, table, NULL);
     return true;
 }
@@ -193,6 +194,7 @@ static bool advance_next(adit_table_cache *cache, adit_error *err)
         adit_ahead_begin(&cache->ahead, next, table);
         if (!open_bus(cache, err))
             return false;
+        cache->bus.link = cache->room.link;
     }
     const bool was_done = cache->ahead.done;
     if (!adit_ahead_advance(&cache->ahead, next, table, &cache->builder, &cache->bus, err))

@@ -1,6 +1,8 @@
 /* The next table in host memory: stored, copied, damaged, refused, and shared between cards. */
 #include "table_rig.h"
 
+#include <pthread.h>
+
 #include "device/backend.h"
 
 enum {
@@ -184,6 +186,174 @@ static void a_driver_may_refuse_host_memory(void **state)
     }
 }
 
+static uint64_t free_bytes, granted_bytes;
+
+static uint64_t report_free_bytes(adit_device *dev)
+{
+    (void)dev;
+    return free_bytes;
+}
+
+static adit_buffer *create_no_large_table(adit_device *dev, uint64_t size, adit_placement placement,
+                                          adit_error *err)
+{
+    if (size <= granted_bytes || size > UINT64_C(3) * BYTES)
+        return real_backend->create_buffer(dev, size, placement, err);
+    adit_error_set(err, ADIT_E_MEMORY, "less is free than was said");
+    return NULL;
+}
+
+static void a_refusal_on_the_card_is_remembered(void **state)
+{
+    for (uint32_t room = 950; room <= 1450; room += 500) {
+        adit_backend backend;
+        adit_host_copy *copy = open_copy(0);
+        rig r = join(state, copy, 0, "strategy=drop");
+        take_over(&r, &backend);
+        backend.create_buffer = create_no_large_table;
+        granted_bytes = UINT64_C(32) * room;
+        mine_block(&r, HEIGHT);
+        const uint64_t renewals = r.cache->readiness.cost_class;
+        mine_block(&r, HEIGHT + 1);
+        assert_int_equal(r.cache->readiness.cost_class, renewals);
+
+        granted_bytes = UINT64_MAX;
+        r.cache->room.ceiling_until = 0;
+        mine_block(&r, HEIGHT + 2);
+        assert_int_equal(r.cache->room.shelves[ADIT_NEAR].extent.places, 2 * ROWS);
+        assert_int_equal(close_rig(&r, FAULT), 0);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void a_display_takes_spare_places_before_the_table(void **state)
+{
+    static const struct {
+        uint32_t mib, rows, places; /* the first two are free together */
+    } cards[] = {{128, ROWS, ROWS}, {511, ROWS, ROWS}, {512, 1500, 1500}, {128, 970, 970}};
+    for (size_t i = 0; i < ADIT_COUNT(cards); i++) {
+        adit_backend backend;
+        adit_host_copy *copy = open_copy(0);
+        rig r = join(state, copy, 0, "strategy=drop");
+        take_over(&r, &backend);
+        backend.free_memory = report_free_bytes;
+        free_bytes = cards[i].mib * ADIT_MIB + UINT64_C(32) * cards[i].rows;
+        r.cache->room.spares_display = true;
+        adit_notice_display(&r.cache->notices, ADIT_MIB);
+        turn_to(&r, HEIGHT);
+        assert_int_equal(r.cache->room.shelves[ADIT_NEAR].extent.places, cards[i].places);
+        assert_int_equal(close_rig(&r, "move its display"), cards[i].places < ROWS);
+        adit_host_copy_close(copy);
+    }
+}
+
+static void the_link_is_timed_within_the_budget(void **state)
+{
+    for (uint64_t limit = 0; limit <= 4 * ADIT_MIB; limit += 4 * ADIT_MIB) {
+        adit_error err;
+        double link = 0;
+        adit_host_copy *copy = open_copy(limit);
+        rig r = join(state, copy, BYTES, NULL);
+        assert_ok(adit_link_measure(&link, &r.cache->builder, r.cache->room.host, &err), &err);
+        assert_int_equal(link > 0, limit > 0);
+        assert_int_equal(taken(&r), 0);
+        mine_block(&r, HEIGHT);
+        close_rig(&r, "");
+        adit_host_copy_close(copy);
+    }
+}
+
+/* The builder is nine times as fast as the link, which can so bring back a tenth of the rows. */
+static void a_riser_stores_little_and_in_short_slices(void **state)
+{
+    adit_error err;
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, BYTES, NULL);
+    adit_table_cache *cache = r.cache;
+    cache->room.link = 4000;
+    turn_to(&r, HEIGHT);
+    STEP_UNTIL(&r, cache->readiness.ready);
+    for (adit_readiness readiness = {.settling = true}; readiness.settling; adit_sleep(0.0002)) {
+        cache->builder.rows_per_second = 9 * cache->room.link;
+        assert_ok(adit_pipeline_prepare(r.pipeline, &readiness, r.job, &err), &err);
+        assert_true(
+            adit_lane_pending(&cache->bus.lanes[0]) + adit_lane_pending(&cache->bus.lanes[1]) <= 1);
+        assert_true(cache->bus.store_size.last <= 8);
+    }
+    assert_in_range(taken(&r), BYTES / 10, BYTES / 6);
+    assert_true(mine_block(&r, HEIGHT + 1) > 0);
+    assert_int_equal(close_rig(&r, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
+static void a_riser_is_tuned_for_itself_and_pays_for_far_rows(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, UINT64_C(32) * 940, NULL);
+    adit_room *room = &r.cache->room;
+    const adit_layout *far = &room->layouts.of[ADIT_STRATEGY_FETCH];
+    room->link = 1;
+    turn_to(&r, HEIGHT);
+    assert_non_null(strstr(room->tuner.tuning.situation, "riser"));
+    room->link = (far->reach - far->resident) / 30.0;
+    assert_float_equal(adit_room_time_left(room, ADIT_STRATEGY_FETCH), 0.75, 1e-6);
+    assert_true(adit_room_time_left(room, ADIT_STRATEGY_DROP) == 1);
+    room->link = 1e9;
+    assert_true(adit_room_time_left(room, ADIT_STRATEGY_FETCH) == 1);
+    close_rig(&r, "");
+    adit_host_copy_close(copy);
+}
+
+static void new_memory_during_tuning_has_places_for_far_rows(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, UINT64_C(32) * 940, NULL);
+    adit_room *room = &r.cache->room;
+    room->options.retune = r.tunes = true;
+    turn_to(&r, HEIGHT);
+    STEP_UNTIL(&r, r.cache->readiness.ready);
+    room->tuner.best.choice.of[ADIT_KNOB_STRATEGY] = ADIT_STRATEGY_DROP;
+    adit_room_close(room);
+    turn_to(&r, HEIGHT + 1);
+    assert_true(room->tuner.searching && room->shelves[ADIT_FAR].extent.places > 0 && room->held);
+    close_rig(&r, "");
+    adit_host_copy_close(copy);
+}
+
+static void a_failed_audit_builds_the_kept_rows_again(void **state)
+{
+    adit_error err;
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig r = join(state, copy, UINT64_C(32) * 1400, NULL);
+    mine_block(&r, HEIGHT);
+    const adit_table *next = &r.cache->tables[!r.cache->current];
+    adit_rows kept = next->kept[ADIT_NEAR];
+    adit_buffer *part;
+    const adit_build_params row = adit_table_take(next, &part, &kept, 1);
+    adit_queue *queue = r.cache->builder.lane.queue;
+    assert_ok(adit_queue_fill(r.dev, queue, part, UINT64_C(32) * row.place, 32, 0, &err) &&
+                  adit_queue_finish(r.dev, queue, &err),
+              &err);
+    mine_block(&r, HEIGHT + 1);
+    assert_int_equal(close_rig(&r, "its table has wrong rows"), 1);
+    adit_host_copy_close(copy);
+}
+
+/* Memory that is only reserved stays free, like pinned memory that a container does not count. */
+static void the_automatic_budget_does_not_creep_up(void **state)
+{
+    (void)state;
+    adit_error err;
+    adit_host_copy *copy = open_copy(ADIT_HOST_MEMORY_AUTO);
+    adit_host_user *user = adit_host_join(copy, NULL, &err);
+    const uint64_t first = adit_host_room(user);
+    while (adit_host_reserve(user, 16 * ADIT_MIB) && adit_host_taken(user) < 2 * first)
+        continue;
+    assert_true(adit_host_taken(user) <= first + first / 4 + 256 * ADIT_MIB);
+    adit_host_leave(user);
+    adit_host_copy_close(copy);
+}
+
 /* It fails in the middle of a chunk, in memory that is the other card's. */
 static void a_card_that_fails_leaves_no_half_built_chunk(void **state)
 {
@@ -308,6 +478,36 @@ static void two_cards_share_one_copy_and_its_building(void **state)
     adit_host_copy_close(copy);
 }
 
+static void *settle(void *card)
+{
+    const rig *r = card;
+    STEP_UNTIL(r, !r->cache->readiness.settling);
+    return NULL;
+}
+
+static void two_threads_share_one_copy(void **state)
+{
+    adit_host_copy *copy = open_copy(AMPLE);
+    rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
+    mine_together(&a, &b, HEIGHT);
+    mine_together(&a, &b, HEIGHT + 1); /* now every kernel is compiled */
+    uint64_t copied = 0;
+    for (uint32_t height = HEIGHT + 2; height < HEIGHT + 8; height++) {
+        pthread_t thread;
+        turn_to(&a, height);
+        turn_to(&b, height);
+        assert_int_equal(pthread_create(&thread, NULL, settle, &b), 0);
+        settle(&a);
+        pthread_join(thread, NULL);
+        assert_rows_right(&a);
+        assert_rows_right(&b);
+        copied += adit_min(a.cache->takeover.copied, b.cache->takeover.copied);
+    }
+    assert_true(copied > 0);
+    assert_int_equal(close_rig(&a, FAULT) + close_rig(&b, FAULT), 0);
+    adit_host_copy_close(copy);
+}
+
 /* A device that fails is closed, or hangs and takes no more steps. */
 static void a_card_outlives_the_one_that_shared_its_copy(void **state)
 {
@@ -348,11 +548,20 @@ int main(void)
         ON_CARDS(host_memory_stays_within_its_limit),
         ON_CARDS(far_rows_make_do_with_the_host_memory_that_there_is),
         ON_CARDS(a_driver_may_refuse_host_memory),
+        cmocka_unit_test(the_automatic_budget_does_not_creep_up),
+        ON(opencl, a_refusal_on_the_card_is_remembered),
+        ON(opencl, a_display_takes_spare_places_before_the_table),
+        ON_CARDS(the_link_is_timed_within_the_budget),
+        ON(opencl, a_riser_stores_little_and_in_short_slices),
+        ON(opencl, a_riser_is_tuned_for_itself_and_pays_for_far_rows),
+        ON(opencl, new_memory_during_tuning_has_places_for_far_rows),
+        ON(opencl, a_failed_audit_builds_the_kept_rows_again),
         ON_CARDS(a_card_that_fails_leaves_no_half_built_chunk),
         ON_CARDS(unified_memory_has_no_copy),
         ON_CARDS(a_row_that_is_damaged_on_its_way_is_mended),
         ON_CARDS(a_card_that_builds_wrongly_does_not_poison_another),
         ON_CARDS(two_cards_share_one_copy_and_its_building),
+        ON(opencl, two_threads_share_one_copy),
         ON_CARDS(a_card_outlives_the_one_that_shared_its_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,20 +33,43 @@ static adit_income income_of(const adit_coin_snapshot *coin, adit_network_terms 
                          .revenue_per_day = coins * price};
 }
 
-/* One device without a power sensor leaves the rig's power unknown. Two coins share it, so then
- * there is no one efficiency. */
-void adit_earnings_reckon(adit_snapshot *snapshot, const adit_market *market)
+/* One device without a power sensor leaves the rig's power unknown. */
+static double watts_of(const adit_snapshot *snapshot)
 {
-    double watts = 0, revenue = 0;
+    double watts = 0;
     for (size_t i = 0; i < snapshot->device_count; i++)
         watts += snapshot->devices[i].readings.watts;
+    return watts;
+}
+
+void adit_meter_read(adit_meter *meter, const adit_snapshot *snapshot)
+{
+    const double watts = watts_of(snapshot), seconds = snapshot->uptime - meter->read_at;
+    bool begun = false;
+    for (size_t i = 0; i < snapshot->coin_count; i++)
+        begun |= snapshot->coins[i].total.hashes > 0;
+    meter->read_at = snapshot->uptime;
+    if (begun && isfinite(watts)) {
+        meter->joules += watts * seconds;
+        meter->seconds += seconds;
+    }
+}
+
+/* Revenue follows the mean rate, so cost follows the mean power. Two coins share the power, so then
+ * there is no one efficiency. */
+void adit_earnings_reckon(adit_snapshot *snapshot, const adit_market *market,
+                          const adit_meter *meter)
+{
+    const double watts = watts_of(snapshot);
+    const double mean_watts = meter->seconds > 0 ? meter->joules / meter->seconds : watts;
+    double revenue = 0;
     for (size_t i = 0; i < snapshot->coin_count; i++) {
         adit_coin_snapshot *coin = &snapshot->coins[i];
         coin->income = income_of(coin, market->coins[i].network, market->coins[i].price);
         coin->income.unit = market->coins[i].unit;
         revenue += coin->income.revenue_per_day;
     }
-    const double kwh = known(watts) * 24 / 1000, cost = kwh * market->power_price;
+    const double kwh = known(mean_watts) * 24 / 1000, cost = kwh * market->power_price;
     snapshot->outlay = (adit_outlay){
         .reckoned = true,
         .kwh_per_day = kwh,

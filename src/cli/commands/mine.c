@@ -125,6 +125,7 @@ static void on_look(evutil_socket_t unused, short what, void *context)
     if (s->stopping)
         return;
     adit_engine_snapshot(s->engine, &s->snapshot);
+    adit_meter_read(&s->prices.meter, &s->snapshot);
     adit_chronicle_look(s->chronicle, &s->snapshot);
 }
 

@@ -107,5 +107,5 @@ void adit_prices_apply(const adit_prices *prices, adit_snapshot *snapshot)
     adit_market market = prices->market;
     if (prices->watch)
         market.coins[prices->watched].network = prices->watch->terms;
-    adit_earnings_reckon(snapshot, &market);
+    adit_earnings_reckon(snapshot, &market, &prices->meter);
 }

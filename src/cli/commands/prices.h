@@ -8,6 +8,7 @@
 /* Starts all zero. */
 typedef struct adit_prices {
     adit_market market;
+    adit_meter meter;                      /* for its owner to read */
     adit_network_watch_opener *open_watch; /* NULL without --network-node */
     size_t watched;                        /* that node's coin */
     adit_url node;

@@ -91,15 +91,35 @@ static bool hold_usual(adit_state *state, const adit_label *key, adit_error *err
     return cannot_use(state, err);
 }
 
-/* A slip of the hand must not put the config file aside. */
+/* What a crash can leave of a state file: nothing, zeros, or its first part. */
+static bool is_a_remnant(const char *path)
+{
+    static const char opening[] = "{\"adit_state\"";
+    char head[64 + 1] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return false;
+    head[fread(head, 1, sizeof head - 1, file)] = '\0';
+    fclose(file);
+    return strstr(head, opening + 1) || strncmp(head, opening, strlen(head)) == 0;
+}
+
+static bool is_foreign(const char *path)
+{
+    json_t *json = load(path);
+    if (!json && (errno == EILSEQ || errno == EFBIG))
+        return !is_a_remnant(path);
+    const bool foreign = json ? adit_state_format(json) == 0 : errno == EISDIR || errno == EINVAL;
+    json_decref(json);
+    return foreign;
+}
+
+/* A slip of the hand must not put another file aside. */
 static bool hold_named(adit_state *state, const char *path, adit_error *err)
 {
     if ((size_t)snprintf(state->path, sizeof state->path, "%s", path) >= sizeof state->path)
         return adit_fail(err, ADIT_E_INPUT, "--state: the path is too long");
-    json_t *json = load(path);
-    const bool foreign = json ? adit_state_format(json) == 0 : errno == EISDIR || errno == EINVAL;
-    json_decref(json);
-    if (foreign)
+    if (is_foreign(path))
         return adit_fail(err, ADIT_E_INPUT,
                          "--state: %s is not a state file; name a new file, or say --state off",
                          path);

@@ -117,11 +117,13 @@ def test_format_1_opens_whole(adit, pool, tmp_path):
 
 @pytest.mark.parametrize("damage, words", [
     (lambda text: text[:400], "it is damaged"),
+    (lambda text: '{"adit_s', "it is damaged"),
+    (lambda text: "\0" * 400, "it is damaged"),
     (lambda text: "", "it is damaged"),
     (lambda text: text + " " * (3 << 20), "it is damaged"),
     (lambda text: text.replace("4400", "-1"), "its totals are damaged"),
     (lambda text: text.replace('state": 1', 'state": 2'), "a later adit wrote it, in format 2"),
-], ids=["cut", "empty", "huge", "negative", "later"])
+], ids=["cut", "cut early", "zeros", "empty", "huge", "negative", "later"])
 def test_a_damaged_file_is_set_aside(adit, pool, tmp_path, damage, words):
     path, text = tmp_path / "mine.json", damage(SAMPLE.read_text())
     path.write_text(text)
@@ -132,12 +134,15 @@ def test_a_damaged_file_is_set_aside(adit, pool, tmp_path, damage, words):
     assert [aside.read_text() for aside in tmp_path.glob("mine.json.aside-*")] == [text]
 
 
-def test_a_file_of_another_kind_is_refused_and_left_alone(adit, pool, tmp_path):
-    (tmp_path / "adit.json").write_text('{"algo": "ergo"}')
+@pytest.mark.parametrize("text", ['{"algo": "ergo"}', '{"algo": ', "notes\n", "notes\n" * 2**19],
+                         ids=["json", "broken json", "text", "huge"])
+def test_a_file_of_another_kind_is_refused_and_left_alone(adit, pool, tmp_path, text):
+    (tmp_path / "adit.json").write_text(text)
     for name in "adit.json", ".":
         miner = mine(adit, pool.url, "--state", name)
         assert miner.wait() == 2 and "is not a state file" in miner.output
     assert [path.name for path in tmp_path.iterdir()] == ["adit.json"]
+    assert (tmp_path / "adit.json").read_text() == text
 
 
 def test_a_disk_that_takes_nothing_stops_no_mining_and_loses_no_file(adit, pool, tmp_path):

@@ -38,15 +38,17 @@ def test_a_node_tells_what_solo_mining_earns(adit, unit, reward):
             rel=1e-3, abs=0)
         assert api.summary()["earnings"] == {}  # the CPU's power is not known, and so no profit
         miner.wait_for(rf"Earnings a day, \w+: \S+ {unit}, .*worth .*a block every \d+ years")
+        assert "--network-node" not in miner.output
 
 
 def test_a_pools_earnings_need_a_node_that_the_owner_names(adit, pool):
     flags = ["-a", "ergo", "-o", pool.url, "-u", WALLET]
-    miner, api = start(adit, *flags)
+    miner, api = start(adit, *flags, "--coin-price", 2)
     api.wait_hashing()
     assert api.summary()["coins"][0]["earnings"] == {"unit": "ERG"}
     miner.stop()
     assert "Earnings" not in miner.output
+    assert miner.output.count("earnings at a pool need --network-node URL") == 1
 
     with ErgoNode(mining=False) as node:
         node.info["difficulty"] = 10**14

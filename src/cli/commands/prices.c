@@ -66,6 +66,17 @@ static bool read_node(adit_prices *prices, const adit_mining_plan *plan, adit_er
     return true;
 }
 
+static bool prices_a_pools_coin(const adit_market *market, const adit_mining_plan *plan)
+{
+    for (size_t i = 0; i < plan->engine.coin_count; i++)
+        for (const adit_pool *pool = plan->pools.at; pool < plan->pools.at + plan->pools.count;
+             pool++)
+            if (pool->coin == plan->coins[i] && pool->endpoint.url.protocol == ADIT_URL_STRATUM &&
+                !isnan(market->coins[i].price))
+                return true;
+    return false;
+}
+
 bool adit_prices_read(adit_prices *prices, const adit_mining_plan *plan, adit_error *err)
 {
     const adit_value *power = &plan->of[ADIT_OPT_POWER_PRICE];
@@ -74,11 +85,19 @@ bool adit_prices_read(adit_prices *prices, const adit_mining_plan *plan, adit_er
         prices->market.coins[i].unit = plan->coins[i]->unit;
         prices->market.coins[i].price = NAN;
     }
-    return read_coin_prices(&prices->market, plan, err) && read_node(prices, plan, err);
+    if (!read_coin_prices(&prices->market, plan, err) || !read_node(prices, plan, err))
+        return false;
+    prices->lacks_node = !prices->open_watch && prices_a_pools_coin(&prices->market, plan);
+    return true;
 }
 
 bool adit_prices_start(adit_prices *prices, struct event_base *loop, adit_log *log, adit_error *err)
 {
+    if (prices->lacks_node)
+        adit_log_line(log, ADIT_LOG_WARNING,
+                      "earnings at a pool need --network-node URL, to learn the network's "
+                      "difficulty and reward");
+    prices->lacks_node = false;
     return !prices->open_watch ||
            (prices->watch = prices->open_watch(loop, log, &prices->node, err));
 }

@@ -11,6 +11,7 @@ typedef struct adit_prices {
     adit_meter meter;                      /* for its owner to read */
     adit_network_watch_opener *open_watch; /* NULL without --network-node */
     size_t watched;                        /* that node's coin */
+    bool lacks_node;                       /* for a price to be of use; until the owner is told */
     adit_url node;
     adit_proxy proxy; /* the node's, once a reload has set it */
     adit_network_watch *watch;

@@ -132,8 +132,9 @@ static bool choose(failover *f)
     f->active = adit_failover_choose(f->standings, f->count, before);
     if (f->active < f->count && f->active != f->last_used) {
         const adit_health left = status_of(&f->members[f->last_used]).health;
-        const bool explained =
-            adit_cause_needs_a_share(left.cause) || left.cause == ADIT_STALE_WORK;
+        const bool explained = (f->active > f->last_used && *left.words) ||
+                               adit_cause_needs_a_share(left.cause) ||
+                               left.cause == ADIT_STALE_WORK;
         adit_log_event(f->host.log,
                        f->active < f->last_used ? ADIT_EVENT_RETURN : ADIT_EVENT_FAILOVER,
                        ADIT_LOG_INFO, "%s %s%s%s",

@@ -23,6 +23,7 @@ def test_moves_on_when_a_pool_closes_and_goes_back_when_it_stays_up(adit, make_p
     first.refuse()
     first.drop()
     third.wait_accepted()
+    miner.wait_for(rf"switching to 127.0.0.1:{third.port}, since 127.0.0.1:{first.port}: \w")
     assert third.clients[0].login == "other"
     assert [source["active"] for source in sources(api)] == [False, False, True]
 

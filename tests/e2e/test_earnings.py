@@ -89,6 +89,7 @@ def test_profit_is_revenue_less_the_cards_power(card):
 @pytest.mark.parametrize("flags, words", [
     (["--coin-price", "1,25"], "decimal point"), (["--coin-price", "$1.2"], "no currency"),
     (["--coin-price", "doge=1"], "one for each"), (["--power-price", "-1"], "--power-price"),
+    (["--coin-price", ","], "takes a price"), (["--coin-price", ",,"], "takes a price"),
     (["--network-node", "node.invalid:9053"], "http://HOST:9053")])
 def test_bad_prices_are_refused(adit, pool, flags, words):
     assert words in adit.run("-a", "ergo", "-o", pool.url, "-u", WALLET, "-d", "cpu", *flags,

@@ -36,13 +36,14 @@ static bool read_coin_prices(adit_market *market, const adit_mining_plan *plan, 
     snprintf(list, sizeof list, "%s", value->text ? value->text : "");
     const bool several = strchr(list, ',') != NULL;
     char *rest = NULL;
-    for (char *entry = strtok_r(list, ",", &rest); entry; entry = strtok_r(NULL, ",", &rest))
-        if ((several && !strchr(entry, '=')) || !read_price(market, plan, entry))
-            return adit_value_fail(err, value, ADIT_OPT_COIN_PRICE,
+    char *entry = strtok_r(list, ",", &rest);
+    bool good = entry || !several;
+    for (; good && entry; entry = strtok_r(NULL, ",", &rest))
+        good = (!several || strchr(entry, '=')) && read_price(market, plan, entry);
+    return good || adit_value_fail(err, value, ADIT_OPT_COIN_PRICE,
                                    "takes a price with a decimal point and no currency, as in "
                                    "1.25; with two coins, one for each, as in %s=1.25,%s=0.5",
                                    adit_coins[0]->algorithm->name, adit_coins[1]->algorithm->name);
-    return true;
 }
 
 static bool read_node(adit_prices *prices, const adit_mining_plan *plan, adit_error *err)

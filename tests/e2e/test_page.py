@@ -96,3 +96,12 @@ def test_trouble_and_earnings_look_as_they_should(adit, browser):
                      ["no progress for 40\xa0s", "pill bad"]]
     assert figures == ["ERG a day1.23", "A block every3d\xa00h", "Profit a day-0.50"]
     assert width == 360
+
+    tones = browser.evaluate("""
+        [[81, 91], [82, 91], [90, 91], [64, 65], [75, null], [81, null]].map(
+        ([core_celsius, core_limit_celsius]) => {
+            Object.assign(summary.devices[0], {core_celsius, core_limit_celsius});
+            showSummary();
+            return document.querySelector(".sensors dd").className;
+        })""")
+    assert tones == ["", "warn", "bad", "bad", "warn", "bad"]

@@ -112,10 +112,14 @@ function showMiner(parts, miner, coin, series) {
 /** @param {Parts} parts @param {object} device */
 function showSensors(parts, device) {
   const clock = (name, hertz) => hertz !== null && `${name} ${Math.round(hertz / 1e6)}\u00a0MHz`;
-  const heat = (value, warm, hot) => [dashOr(value, celsius), value > hot ? "bad" : value > warm ? "warn" : ""];
+  const heat = (part, ...usual) => {
+    const value = device[`${part}_celsius`], limit = device[`${part}_limit_celsius`];
+    const [warm, hot] = limit === null ? usual : [limit - 10, limit - 2];
+    return [dashOr(value, celsius), value > hot ? "bad" : value > warm ? "warn" : ""];
+  };
   showFigures(parts.sensors, !device.gpu && device.core_celsius === null ? [] : [
-    ["Core", ...heat(device.core_celsius, 70, 80)],
-    ["Memory", ...heat(device.memory_celsius, 90, 100)],
+    ["Core", ...heat("core", 70, 80)],
+    ["Memory", ...heat("memory", 90, 100)],
     ["Fan", dashOr(device.fan_ratio, (ratio) => `${Math.round(100 * ratio)}%`)],
     ["Power", dashOr(device.watts, watts)],
   ]);

@@ -34,7 +34,7 @@ def keep_talking(pool, condition):
 def test_a_hopeless_target_is_named_in_every_report_and_a_bridge_is_not(adit, make_pool):
     pool, bridge = make_pool(difficulty=10**13 + 1), make_pool("stratum4ergo",
                                                                difficulty=NETWORK_DIFFICULTY)
-    solo = Api(mine(adit, bridge.url, "--pool-timeout", 1, "--api", 0, "--intensity", 20))
+    solo = Api(mine(adit, bridge.url, "--pool-timeout", 1, "--api", 0, "--intensity", "20%"))
     keep_talking(bridge, lambda: solo.summary()["coins"][0]["hashes_per_second"])
     with contextlib.closing(Supervisor(f"@adit-health-{pool.port}", 60)) as supervisor:
         miner = mine(adit, pool.url, "--pool-timeout", 1, "--api", 0, "--stats-interval", 1,
@@ -73,7 +73,7 @@ def test_a_pool_that_has_never_answered_a_share_gives_way(adit, make_pool):
     (86_400_000, 0.3, "source_unfit", "its tip is hours old")])
 def test_a_neptune_tip_that_never_moves(farm, age_ms, timeout, code, words):  # noqa: F811
     node = farm.node(difficulty=10**15, age_ms=age_ms)
-    api = Api(farm.mine(node.url, "--pool-timeout", timeout, "--api", 0, "--intensity", 10))
+    api = Api(farm.mine(node.url, "--pool-timeout", timeout, "--api", 0, "--intensity", "10%"))
     wait_until(lambda: (summary := api.summary())["health_code"] == code
                and words in summary["health_reason"], words)
     node.age_ms = 120_000

@@ -21,7 +21,7 @@ gather() {
 
 pack_tarball() {
     local -r name=adit-$version-linux-x86_64
-    gather "$name" "$linux" "$linux"/{adit,libadit.so*} packaging/{adit.1,adit.bash,*.service}
+    gather "$name" "$linux" "$linux"/{adit,libadit.so*} packaging/{adit.1,adit.bash,*.service,monitoring}
     tar -C "$stage" --sort=name --owner=0 --group=0 --numeric-owner -czf "$folder/$name.tar.gz" "$name"
 }
 

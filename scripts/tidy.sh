@@ -15,7 +15,7 @@ inputs() {
     [[ $command ]] || return 1
     command=${command%% -o *}
     echo "${command//$PWD/}"
-    eval "$command -MM \"\$1\"" | tr -d "\\" | cut -d: -f2- | xargs cat
+    eval "$command -MM \"\$1\"" | tr -d "\\\\" | cut -d: -f2- | xargs cat
 }
 
 for file in "${@:2}"; do

@@ -12,9 +12,9 @@ typedef struct adit_watch {
     double seconds;
     double peak_celsius, peak_memory_celsius, peak_watts;
     double ecc_corrected, ecc_uncorrected; /* during the soak */
-    unsigned throttle;                     /* every adit_throttle bit seen */
-    adit_readings first, last;
     adit_temperatures limits;
+    adit_readings first, last;
+    unsigned throttle; /* every adit_throttle bit seen */
     bool hot[ADIT_PARTS];
 } adit_watch;
 

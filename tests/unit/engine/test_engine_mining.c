@@ -286,8 +286,14 @@ static void two_coins_share_a_gpu_only_while_both_are_ready(void **state)
     RUN_UNTIL(rig, cpu->nonces[0] > 0 && rig->sources[0].solution_count > 0 &&
                        rig->sources[1].solution_count > 0);
     await_second_coin(rig, cpu, 0);
-    assert_int_equal(gpu->threads_per_unit[0], 0);
+    /* The card has no priorities, so the first coin is held to the rest. */
+    assert_int_equal(gpu->threads_per_unit[0], (16 - 3) * 32);
     assert_true(gpu->leave_room);
+
+    fake_rig_post(rig, 1, NULL);
+    RUN_UNTIL(rig, gpu->threads_per_unit[0] == 0);
+    fake_rig_post(rig, 1, fake_job(1, 3, 500));
+    await_second_coin(rig, gpu, 3 * 32);
 
     gpu->table_held = true;
     await_second_coin(rig, gpu, 0);

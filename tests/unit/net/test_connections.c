@@ -146,7 +146,8 @@ static void on_delayed(void *context, const adit_error *why)
 
 static void dial(bench *b, unsigned first, double seconds)
 {
-    const adit_peer peer = {"pool", b->url.host, b->url.port, NULL, first};
+    const adit_peer peer = {
+        .kind = "pool", .host = b->url.host, .port = b->url.port, .first = first};
     const adit_stream_listener listener = {on_connected, on_received, on_closed, on_delayed, b};
     adit_stream_close(b->stream);
     b->connected = b->done = false;

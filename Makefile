@@ -35,6 +35,7 @@ SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
 MOSTLY_WAITING = -n 6 -m 'not gpu and not long'
 ON_OLD_GLIBC = pools pool_tls node_http neptune_port
 ALL_CARDS = -DADIT_CUDA_ARCHS=all
+TO_SHIP = -DADIT_CUDA=ON -DADIT_NEED_CUDA=ON -DADIT_NVCC="$$(scripts/get-nvcc.sh)/bin/nvcc" $(ALL_CARDS)
 FOR_LINUX = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/linux.cmake"
 FOR_WINDOWS = -DCMAKE_TOOLCHAIN_FILE="$(CURDIR)/cmake/toolchains/windows.cmake"
 HOST_ONLY = -DADIT_CUDA=OFF
@@ -56,7 +57,7 @@ test: need-build+test ## the unit and end-to-end tests
 	$(call e2e_tests,build,$(SIDE_BY_SIDE) $(ON_A_MAC:%=tests/e2e/test_%.py))
 
 static: need-build+static ## build/adit-static, which needs only glibc 2.17
-	$(call build,build-linux,$(FOR_LINUX) $(ALL_CARDS),adit libadit)
+	$(call build,build-linux,$(FOR_LINUX) $(TO_SHIP),adit libadit)
 	install -D build-linux/adit build/adit-static
 
 install: have-build ## install under PREFIX (and DESTDIR)
@@ -71,7 +72,7 @@ hiveos: static ## build/adit-VERSION.tar.gz, a HiveOS custom miner
 	packaging/hiveos/pack.sh build-linux/adit build
 
 release: static need-deb+windows ## build/release/: the packages for Linux, HiveOS and Windows
-	$(call build,build-windows,$(FOR_WINDOWS) $(ALL_CARDS),adit libadit)
+	$(call build,build-windows,$(FOR_WINDOWS) $(TO_SHIP),adit libadit)
 	scripts/release/pack.sh build-linux build-windows build/release
 
 test-asan: export ADIT_SANITIZE = address,undefined

@@ -85,3 +85,7 @@ def test_make_demo_installs_what_is_missing(machine):
 def test_only_a_release_is_compiled_for_all_cards(machine, target, for_all):
     result = machine.make("--dry-run", target)
     assert result.returncode == 0 and ("-DADIT_CUDA_ARCHS=all" in result.stdout) == for_all
+
+
+def test_no_program_of_a_release_can_be_built_without_cuda(machine):
+    assert machine.make("--dry-run", "release").stdout.count("-DADIT_NEED_CUDA=ON") == 2

@@ -14,12 +14,14 @@
 #include "os/host.h"
 
 enum {
-    DIGEST_SIZE = 32
+    DIGEST_SIZE = 32,
+    MAX_CHAIN = 10
 };
 
 struct adit_tls {
     unsigned holders;
     X509_STORE *authorities; /* NULL if there is a pin */
+    bool follows_system;     /* whose store may have more of them than it lists */
     uint8_t pin[DIGEST_SIZE];
 };
 
@@ -63,17 +65,60 @@ static void trust_stored(void *store, const uint8_t *der, size_t size)
 
 /* OpenSSL knows only where the distribution that built it keeps its CAs, and a static build runs on
  * others too. */
-static void trust_system(X509_STORE *store)
+static void trust_system(adit_tls *tls)
 {
+    X509_STORE *store = tls->authorities;
     X509_STORE_set_default_paths(store);
     if (getenv("SSL_CERT_FILE") || getenv("SSL_CERT_DIR") ||
         adit_file_is_readable(X509_get_default_cert_file()))
         return;
+    tls->follows_system = true;
     adit_authorities_list(trust_stored, store);
     for (size_t i = 0; adit_host.authorities[i]; i++) {
         if (X509_STORE_load_locations(store, adit_host.authorities[i], NULL))
             return;
     }
+}
+
+static void fetch_root(X509_STORE *store, STACK_OF(X509) * sent)
+{
+    adit_certificate chain[MAX_CHAIN] = {0};
+    size_t count = 0;
+    for (int size; count < MAX_CHAIN && (int)count < sk_X509_num(sent) &&
+                   (size = i2d_X509(sk_X509_value(sent, (int)count), &chain[count].der)) > 0;)
+        chain[count++].size = (size_t)size;
+    adit_authorities_fetch(chain, count, trust_stored, store);
+    for (size_t i = 0; i < count; i++)
+        OPENSSL_free(chain[i].der);
+}
+
+/* A context serves for one check. The second has the same demands, the host's name among them. */
+static bool verify_again(X509_STORE_CTX *chain, X509_STORE *store)
+{
+    X509_STORE_CTX *again = X509_STORE_CTX_new();
+    bool trusted = false;
+    if (again &&
+        X509_STORE_CTX_init(again, store, X509_STORE_CTX_get0_cert(chain),
+                            X509_STORE_CTX_get0_untrusted(chain)) &&
+        X509_VERIFY_PARAM_set1(X509_STORE_CTX_get0_param(again),
+                               X509_STORE_CTX_get0_param(chain))) {
+        trusted = X509_verify_cert(again) == 1;
+        X509_STORE_CTX_set_error(chain, X509_STORE_CTX_get_error(again));
+    }
+    X509_STORE_CTX_free(again);
+    return trusted;
+}
+
+static bool verify(X509_STORE_CTX *chain, const adit_tls *tls)
+{
+    if (X509_verify_cert(chain) == 1)
+        return true;
+    const int reason = X509_STORE_CTX_get_error(chain);
+    if (!tls->follows_system || (reason != X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY &&
+                                 reason != X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN))
+        return false;
+    fetch_root(tls->authorities, X509_STORE_CTX_get0_untrusted(chain));
+    return verify_again(chain, tls->authorities);
 }
 
 static const char *way_out(int reason)
@@ -99,7 +144,7 @@ static int judge_certificate(X509_STORE_CTX *chain, void *context)
     uint8_t digest[DIGEST_SIZE];
     if (!X509_digest(X509_STORE_CTX_get0_cert(chain), EVP_sha256(), digest, NULL))
         return 0;
-    if (pinned ? memcmp(digest, tls->pin, sizeof digest) == 0 : X509_verify_cert(chain) == 1)
+    if (pinned ? memcmp(digest, tls->pin, sizeof digest) == 0 : verify(chain, tls))
         return 1;
 
     char seen[2 * DIGEST_SIZE + 1];
@@ -129,7 +174,7 @@ static bool configure(adit_tls *tls, const char *fingerprint, const char *ca_fil
         return adit_fail(err, ADIT_E_MEMORY, "there is no memory for the CAs");
     if (ca_file)
         return trust_file(tls->authorities, ca_file, err);
-    trust_system(tls->authorities);
+    trust_system(tls);
     return true;
 }
 

@@ -10,8 +10,8 @@
 typedef struct adit_tls adit_tls;
 
 /* `fingerprint` is a certificate's SHA-256 in hex, colons allowed, and `ca_file` a PEM file. With
- * both NULL, the system's CAs decide. They are read now, and never again. Fails with ADIT_E_INPUT
- * if either is unusable. */
+ * both NULL, the system's CAs decide. Files are read now, and never again. Fails with
+ * ADIT_E_INPUT if either is unusable. */
 adit_tls *adit_tls_open(const char *fingerprint, const char *ca_file, adit_error *err);
 
 /* Returns `tls`, which then takes one more close. Both accept NULL. */

@@ -255,3 +255,9 @@ void adit_authorities_list(adit_authority_visit *visit, void *context)
 {
     (void)visit, (void)context;
 }
+
+void adit_authorities_fetch(const adit_certificate *chain, size_t count,
+                            adit_authority_visit *visit, void *context)
+{
+    (void)chain, (void)count, (void)visit, (void)context;
+}

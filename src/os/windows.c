@@ -6,10 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wincrypt.h>
 
 #include "base/text.h"
-#include "os/authorities.h"
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/notify.h"
@@ -109,45 +107,6 @@ void adit_host_release(void *memory)
 {
     if (memory)
         VirtualFree(memory, 0, MEM_RELEASE);
-}
-
-/* The store also has roots for signing code, and ones that were turned off. An empty list of
- * purposes means all of them if the error says so, and otherwise none. */
-static bool vouches_for_servers(const CERT_CONTEXT *root)
-{
-    union {
-        CERT_ENHKEY_USAGE list;
-        char room[4096];
-    } purposes;
-    if (!CertGetEnhancedKeyUsage(root, 0, &purposes.list, &(DWORD){sizeof purposes}))
-        return false;
-    bool found = !purposes.list.cUsageIdentifier && GetLastError() == (DWORD)CRYPT_E_NOT_FOUND;
-    for (DWORD i = 0; i < purposes.list.cUsageIdentifier; i++)
-        found |= strcmp(purposes.list.rgpszUsageIdentifier[i], szOID_PKIX_KP_SERVER_AUTH) == 0;
-    return found;
-}
-
-static bool is_in(HCERTSTORE store, const CERT_CONTEXT *certificate)
-{
-    const CERT_CONTEXT *found =
-        store ? CertFindCertificateInStore(store, X509_ASN_ENCODING, 0, CERT_FIND_EXISTING,
-                                           certificate, NULL)
-              : NULL;
-    CertFreeCertificateContext(found);
-    return found != NULL;
-}
-
-void adit_authorities_list(adit_authority_visit *visit, void *context)
-{
-    HCERTSTORE roots = CertOpenSystemStoreA(0, "Root");
-    if (!roots)
-        return;
-    HCERTSTORE banned = CertOpenSystemStoreA(0, "Disallowed");
-    for (const CERT_CONTEXT *root = NULL; (root = CertEnumCertificatesInStore(roots, root));)
-        if (vouches_for_servers(root) && !is_in(banned, root))
-            visit(context, root->pbCertEncoded, root->cbCertEncoded);
-    CertCloseStore(banned, 0);
-    CertCloseStore(roots, 0);
 }
 
 uint64_t adit_random(void)

@@ -112,13 +112,16 @@ def pool(make_pool):
 
 @pytest.fixture
 def make_certificate(tmp_path_factory):
-    """Makes a self-signed certificate: its `path`, SHA-256 `fingerprint` and server `context`."""
-    def make(names="DNS:localhost,IP:127.0.0.1,IP:::1"):
+    """Makes a certificate, self-signed unless another is its `issuer`: its `path`, SHA-256
+    `fingerprint` and server `context`."""
+    def make(names="DNS:localhost,IP:127.0.0.1,IP:::1", issuer=None):
         folder = tmp_path_factory.mktemp("certificate")
         path, key = folder / "certificate.pem", folder / "key.pem"
+        signer = ["-CA", issuer.path, "-CAkey", issuer.path.with_name(key.name)] if issuer else []
+        subject = "/CN=adit test server" if issuer else "/CN=adit test"
         subprocess.run(
             [need_program("openssl"), "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec",
-             "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", "/CN=adit test", "-keyout", key,
+             "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", subject, "-keyout", key, *signer,
              "-addext", f"subjectAltName={names}", "-out", path], check=True, capture_output=True)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(path, key)

@@ -8,6 +8,12 @@
 
 #include "base/util.h"
 
+#ifndef ADIT_SHELL_QUOTE /* see os/libc.h */
+#define ADIT_SHELL_PLAIN "/._-+:@"
+#define ADIT_SHELL_QUOTE "'"
+#define ADIT_SHELL_INNER_QUOTE "'\\''"
+#endif
+
 /* The length of the character at `text`, or 0 if it is malformed. */
 static size_t next_character(uint32_t *code, const char *text)
 {
@@ -92,15 +98,25 @@ adit_label adit_si(double value, const char *unit)
     return label;
 }
 
+/* Where a backslash escapes the quote, those that stand before one are written twice. */
+static bool is_doubled(const char *at)
+{
+    const size_t run = strspn(at, "\\");
+    return *ADIT_SHELL_INNER_QUOTE == '\\' && run > 0 && (!at[run] || at[run] == *ADIT_SHELL_QUOTE);
+}
+
 char *adit_shell_word(char *to, size_t size, const char *from)
 {
     const char *special = from;
-    while (isalnum((unsigned char)*special) || (*special && strchr("/._-+:@", *special)))
+    while (isalnum((unsigned char)*special) || (*special && strchr(ADIT_SHELL_PLAIN, *special)))
         special++;
-    const char *quote = *special || !*from ? "'" : "";
+    const char *quote = *special || !*from ? ADIT_SHELL_QUOTE : "";
     char *at = stpcpy(to, quote);
-    for (; *from && (size_t)(at - to) + sizeof "'\\'''" <= size; from++)
-        at = stpcpy(at, *from == '\'' ? "'\\''" : (const char[]){*from, '\0'});
+    for (; *from && (size_t)(at - to) + sizeof ADIT_SHELL_INNER_QUOTE + 1 <= size; from++) {
+        if (*quote && is_doubled(from))
+            *at++ = '\\';
+        at = stpcpy(at, *from == *quote ? ADIT_SHELL_INNER_QUOTE : (const char[]){*from, '\0'});
+    }
     stpcpy(at, quote);
     return to;
 }

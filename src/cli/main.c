@@ -51,7 +51,8 @@ static void explain_double_click(void)
           "To try it, double-click demo.bat. It needs no wallet and earns nothing.\n"
           "To mine, right-click the mine-*.bat for your coin, choose Edit, fill in the\n"
           "lines at its top, save it and double-click it.\n"
-          "`adit --help`, in a terminal, lists everything else.\n\n"
+          "Or, in a terminal, `adit setup` asks for the same and tries your pool.\n"
+          "`adit --help` lists everything else.\n\n"
           "Press Enter to close this window.\n",
           stderr);
     getchar();

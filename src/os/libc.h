@@ -12,6 +12,11 @@
 char *stpcpy(char *to, const char *from);
 char *stpncpy(char *to, const char *from, size_t size);
 char *strndup(const char *text, size_t size);
+
+/* How cmd and the C library read a word of a command. */
+#define ADIT_SHELL_PLAIN "/\\._-+:"
+#define ADIT_SHELL_QUOTE "\""
+#define ADIT_SHELL_INNER_QUOTE "\\\""
 #endif
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <termios.h>
 #include <unistd.h>
@@ -57,4 +58,9 @@ void adit_keys_close(adit_keys *keys)
     if (keys && keys->taken && in_foreground())
         tcsetattr(STDIN_FILENO, TCSANOW, &keys->before);
     free(keys);
+}
+
+bool adit_keys_read_line(char *line, size_t size)
+{
+    return fgets(line, (int)size, stdin) != NULL;
 }

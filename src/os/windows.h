@@ -9,9 +9,6 @@
 /* Sets errno from GetLastError(), and returns false. */
 bool adit_windows_fail(void);
 
-/* Whether a path names the same file from any working folder. */
-bool adit_windows_is_absolute(const char *path);
-
 /* Opens a file that only this user and the system may use, and that others may rename or delete
  * meanwhile. Returns a descriptor, or -1 with errno set. */
 int adit_windows_open_private(const char *path, DWORD access, DWORD disposition);

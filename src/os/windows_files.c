@@ -1,6 +1,5 @@
 #include "os/files.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,6 +11,7 @@
 #include <sys/utime.h>
 #include <time.h>
 
+#include "os/paths.h"
 #include "os/process.h"
 #include "os/random.h"
 #include "os/windows.h"
@@ -52,13 +52,6 @@ bool adit_windows_fail(void)
         errno = EIO;
     }
     return false;
-}
-
-bool adit_windows_is_absolute(const char *path)
-{
-    if (path && isalpha((unsigned char)path[0]) && path[1] == ':')
-        path += 2;
-    return path && (*path == '/' || *path == '\\');
 }
 
 static bool is_folder(const char *path)
@@ -166,11 +159,11 @@ bool adit_file_replace(const char *path, const void *bytes, size_t length)
 bool adit_cache_path(char *path, size_t size, const char *name)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *below = "adit";
-    if (!adit_windows_is_absolute(base)) {
+    if (!adit_path_is_absolute(base)) {
         base = getenv("LOCALAPPDATA");
         below = "adit/cache";
     }
-    return adit_windows_is_absolute(base) &&
+    return adit_path_is_absolute(base) &&
            (size_t)snprintf(path, size, "%s/%s/%s", base, below, name) < size;
 }
 
@@ -180,7 +173,7 @@ bool adit_state_path(char *path, size_t size, const char *name)
                                       {getenv("XDG_STATE_HOME"), "/adit"},
                                       {getenv("LOCALAPPDATA"), "/adit"}};
     for (size_t i = 0; i < ADIT_COUNT(folders); i++)
-        if (adit_windows_is_absolute(folders[i][0]))
+        if (adit_path_is_absolute(folders[i][0]))
             return (size_t)snprintf(path, size, "%s%s/%s", folders[i][0], folders[i][1], name) <
                    size;
     return false;
@@ -213,7 +206,7 @@ bool adit_state_write(char *path, size_t size, const char *name, const void *byt
                                       {getcwd(here, sizeof here), ""}};
     adit_error_set(err, ADIT_E_NONE, "there is no folder to write in; set LOCALAPPDATA");
     for (size_t i = 0; i < ADIT_COUNT(folders); i++) {
-        if (!adit_windows_is_absolute(folders[i][0]) ||
+        if (!adit_path_is_absolute(folders[i][0]) ||
             (size_t)snprintf(path, size, "%s%s/%s", folders[i][0], folders[i][1], name) >= size)
             continue;
         if (adit_file_replace(path, bytes, length))

@@ -1,8 +1,11 @@
 #include "os/keys.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "os/windows.h"
+
+#define CTRL_Z 0x1a /* the end of the input */
 
 struct adit_keys {
     HANDLE console;
@@ -37,4 +40,24 @@ char adit_keys_read(adit_keys *keys)
 void adit_keys_close(adit_keys *keys)
 {
     free(keys);
+}
+
+/* Read as bytes, a console gives its old code page, or zeros for all but ASCII. */
+bool adit_keys_read_line(char *line, size_t size)
+{
+    HANDLE console = GetStdHandle(STD_INPUT_HANDLE);
+    if (!GetConsoleMode(console, &(DWORD){0}))
+        return fgets(line, (int)size, stdin) != NULL;
+    WCHAR *typed = calloc(size, sizeof *typed);
+    char *text = calloc(size, 3); /* the most that a unit of UTF-16 takes */
+    DWORD count = 0;
+    const bool ok =
+        typed && text && ReadConsoleW(console, typed, (DWORD)size - 1, &count, NULL) && count > 0 &&
+        typed[0] != CTRL_Z &&
+        WideCharToMultiByte(CP_UTF8, 0, typed, (int)count, text, (int)size * 3, NULL, NULL);
+    if (ok)
+        snprintf(line, size, "%s", text);
+    free(typed);
+    free(text);
+    return ok;
 }

@@ -110,10 +110,20 @@ bool adit_process_has_own_window(void)
     return modes_before[STDIN_FILENO] && GetConsoleProcessList((DWORD[2]){0}, 2) == 1;
 }
 
+/* Windows 11 moves a process whose window is not in front to slow cores, at a low clock. */
+static void refuse_throttling(void)
+{
+    PROCESS_POWER_THROTTLING_STATE state = {.Version = PROCESS_POWER_THROTTLING_CURRENT_VERSION,
+                                            .ControlMask =
+                                                PROCESS_POWER_THROTTLING_EXECUTION_SPEED};
+    SetProcessInformation(GetCurrentProcess(), ProcessPowerThrottling, &state, sizeof state);
+}
+
 /* In quick edit mode a click begins a selection, which holds up all output until it ends. */
 void adit_process_stay_awake(void)
 {
     SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED);
+    refuse_throttling();
     DWORD mode;
     if (GetConsoleMode(handle_of(STDIN_FILENO), &mode))
         SetConsoleMode(handle_of(STDIN_FILENO),

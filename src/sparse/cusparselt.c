@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "os/dynlib.h"
 #include "os/host.h"
+#include "os/paths.h"
 
 typedef int property_function(int which, int *value);
 
@@ -50,7 +51,7 @@ static bool try_file(void *context, const char *path)
     bool present;
     if (load_file(a->lt, &present, path, &err))
         return true;
-    if ((present || path[0] == '/') && a->refusal.code == ADIT_E_NONE)
+    if ((present || adit_path_is_absolute(path)) && a->refusal.code == ADIT_E_NONE)
         a->refusal = err;
     return false;
 }

@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-from driver import ROOT, TIMEOUT, free_port
+from driver import ROOT, TIMEOUT, UNDER_WINE, free_port
 from pool import WALLET
 
 
@@ -41,7 +41,8 @@ def test_each_wrong_answer_is_explained_and_asked_again(adit, pool, make_pool, t
                       "no such?[2J account"):
         assert complaint in output
     assert output.count("type ergo or neptune") == 2
-    assert "zoo" not in output and "adit -c 'new folder/rig.json'" in output
+    quote = '"' if UNDER_WINE else "'"
+    assert "zoo" not in output and f"adit -c {quote}new folder/rig.json{quote}" in output
     assert json.loads((tmp_path / "new folder/rig.json").read_text()) == {
         "algo": "autolykos2", "pools": [{"url": pool.url, "user": WALLET}]}
 

@@ -29,6 +29,17 @@ def test_a_config_and_a_log_may_have_any_letters_in_their_paths(adit, pool, tmp_
     assert miner.stop() == 0 and "share accepted" in (folder / "журнал.txt").read_text()
 
 
+@pytest.mark.parametrize("absolute", [False, True])
+def test_a_config_finds_its_files_by_backslashes_and_drives(adit, tmp_path, absolute):
+    folder = tmp_path / "conf"
+    folder.mkdir()
+    (folder / "address.txt").write_text(WALLET)
+    name = f"Z:{folder}/address.txt".replace("/", "\\") if absolute else "address.txt"
+    (folder / "a.json").write_text(json.dumps(
+        {"algo": "autolykos2", "pools": [{"url": "127.0.0.1:1", "user": f"@{name}"}]}))
+    assert "are sound" in adit.run("-c", "conf\\a.json", "--dry-run", *CPU).stdout
+
+
 @pytest.fixture
 def store():
     """Puts a certificate into one of the stores of this build's prefix, for the test."""
@@ -63,6 +74,50 @@ def test_tls_trusts_the_root_store_less_the_disallowed(adit, make_pool, make_cer
     expect("certificate is not trusted")
 
 
+@pytest.mark.parametrize("name, stores, line", [
+    ("IP:127.0.0.1", ["Root"], "share accepted"),
+    ("IP:127.0.0.2", ["Root"], "not trusted .IP address mismatch"),
+    ("IP:127.0.0.1", ["CA"], "not trusted .unable to get local issuer"),
+    ("IP:127.0.0.1", ["Root", "Disallowed"], "not trusted .unable to get local issuer")])
+def test_a_root_that_windows_gets_after_the_start_is_trusted(adit, make_pool, make_certificate,
+                                                             store, name, stores, line):
+    root = make_certificate()
+    server = make_certificate(name, issuer=root)
+
+    def at_the_handshake(*_):
+        while stores:
+            store(stores.pop(), root)
+
+    server.context.sni_callback = at_the_handshake
+    adit.start("-a", "autolykos2", "-o", make_pool(tls=server.context).url, "-u", WALLET, *CPU,
+               env={"SSL_CERT_FILE": None, "SSL_CERT_DIR": None}).wait_for(line)
+
+
+def test_setup_reads_any_letters_from_the_console(adit, pool, tmp_path):
+    ours, theirs = pty.openpty()
+    shown = bytearray()
+
+    def shows(cue):
+        if select.select([ours], [], [], 0)[0]:
+            shown.extend(os.read(ours, 4096))
+        return cue in shown
+
+    with subprocess.Popen(adit.command("setup"), stdin=theirs, stdout=theirs, stderr=theirs,
+                          cwd=tmp_path) as process:
+        try:
+            for cue, reply in [(b"Coin", "ergo"), (b"@FILE", WALLET), (b"HOST:", pool.url),
+                               (b"Enter)", "Шахта鉱山")]:
+                wait_until(lambda: shows(cue), cue)
+                os.write(ours, f"{reply}\r".encode())
+            wait_until(lambda: shows(b"Wrote"), "the end")
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+    assert pool.clients[0].password == "Шахта鉱山"
+
+
 def test_alone_in_a_window_it_says_what_to_do_and_waits():
     master, slave = pty.openpty()
     shown = bytearray()
@@ -75,7 +130,7 @@ def test_alone_in_a_window_it_says_what_to_do_and_waits():
     with subprocess.Popen([BINARY], stdin=slave, stdout=slave, stderr=slave) as process:
         try:
             wait_until(asks_for_enter)
-            assert b"demo.bat" in shown and process.poll() is None
+            assert b"demo.bat" in shown and b"setup" in shown and process.poll() is None
             os.write(master, b"\r")
             assert process.wait(60) == 2
         finally:

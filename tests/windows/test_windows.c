@@ -5,10 +5,12 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "folder.h"
 #include "os/clock.h"
 #include "os/dynlib.h"
 #include "os/files.h"
+#include "os/paths.h"
 #include "os/process.h"
 
 static const char *text_of(const char *path)
@@ -29,6 +31,29 @@ static void a_path_may_have_any_letters(void **state)
     WCHAR wide[1024];
     assert_true(MultiByteToWideChar(CP_UTF8, 0, path.text, -1, wide, ADIT_COUNT(wide)));
     assert_true(DeleteFileW(wide));
+}
+
+static void paths_have_drives_and_either_slash(void **state)
+{
+    (void)state;
+    assert_true(adit_path_is_absolute("c:\\a") && adit_path_is_absolute("\\\\server\\a"));
+    assert_false(adit_path_is_absolute("a\\b") || adit_path_is_absolute("c:a"));
+    assert_int_equal(adit_path_folder_length("a/b\\c"), 4);
+    assert_int_equal(adit_path_folder_length("c:a"), 2);
+    assert_int_equal(adit_path_folder_length("a"), 0);
+}
+
+static void words_are_quoted_for_cmd(void **state)
+{
+    (void)state;
+    static const char *const words[][2] = {{"C:\\a\\", "C:\\a\\"},
+                                           {"C:\\it's here", "\"C:\\it's here\""},
+                                           {"a b\\", "\"a b\\\\\""},
+                                           {"a\\\"b", "\"a\\\\\\\"b\""},
+                                           {"", "\"\""}};
+    char word[64];
+    for (size_t i = 0; i < ADIT_COUNT(words); i++)
+        assert_string_equal(adit_shell_word(word, sizeof word, words[i][0]), words[i][1]);
 }
 
 static void append(int *fd, const char *path, const char *text)
@@ -107,6 +132,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(a_path_may_have_any_letters),
+        cmocka_unit_test(paths_have_drives_and_either_slash),
+        cmocka_unit_test(words_are_quoted_for_cmd),
         IN_A_FOLDER(an_open_log_can_be_renamed_and_is_then_begun_anew),
         IN_A_FOLDER(a_dll_beside_the_program_or_in_the_working_folder_is_not_loaded),
         IN_A_FOLDER(closing_the_window_and_ctrl_break_stop_cleanly),

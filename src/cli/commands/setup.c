@@ -11,6 +11,7 @@
 #include "cli/settings/pools.h"
 #include "coins/endpoint.h"
 #include "os/files.h"
+#include "os/keys.h"
 #include "os/process.h"
 #include "source/trial.h"
 
@@ -39,7 +40,7 @@ static bool ask(answer *to, interview *in, const char *prompt, bool secret, adit
     if (secret)
         adit_terminal_echo(false);
     fflush(stdout);
-    in->ended = !fgets(to->text, sizeof to->text, stdin);
+    in->ended = !adit_keys_read_line(to->text, sizeof to->text);
     if (secret)
         adit_terminal_echo(true);
     if (in->ended)

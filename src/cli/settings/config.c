@@ -7,6 +7,7 @@
 #include "cli/settings/card_values.h"
 #include "cli/settings/config_syntax.h"
 #include "cli/settings/suggest.h"
+#include "os/paths.h"
 #include "os/textfile.h"
 
 typedef struct reader {
@@ -115,13 +116,15 @@ static bool spell(spelling *to, adit_option_type type, const json_t *json)
 static bool anchor_path(const reader *r, adit_value *value, adit_option_id id, adit_error *err)
 {
     const bool is_login_file = id == ADIT_OPT_USER && value->text[0] == '@';
-    const char *path = value->text + is_login_file, *slash = strrchr(r->file, '/');
-    if ((adit_option_at(id)->type != ADIT_TYPE_PATH && !is_login_file) || *path == '/' || !slash ||
+    const char *path = value->text + is_login_file;
+    const size_t folder = adit_path_folder_length(r->file);
+    if ((adit_option_at(id)->type != ADIT_TYPE_PATH && !is_login_file) ||
+        adit_path_is_absolute(path) || folder == 0 ||
         (id == ADIT_OPT_STATE && strcmp(path, "off") == 0))
         return true;
     spelling anchored;
-    snprintf(anchored.text, sizeof anchored.text, "%s%.*s/%s", is_login_file ? "@" : "",
-             (int)(slash - r->file), r->file, path);
+    snprintf(anchored.text, sizeof anchored.text, "%s%.*s%s", is_login_file ? "@" : "", (int)folder,
+             r->file, path);
     return adit_value_set(value, id, anchored.text, err);
 }
 

@@ -91,9 +91,6 @@ def test_the_authorities_are_found_on_debian_fedora_and_alpine(bundle, make_pool
 
 def test_the_kernels_load_on_driver_525_from_pascal_to_blackwell():
     generated = BINARY.parent / "generated"
-    settings = (BINARY.parent / "CMakeCache.txt").read_text()
-    if "ADIT_CUDA:BOOL=ON" not in settings or "ADIT_CUDA_ARCHS:STRING=all" not in settings:
-        pytest.skip("CMAKE_FLAGS chose other CUDA kernels than a release's")
     cache = os.environ["USER_CACHE_HOME"]
     toolkit = run(ROOT / "scripts/get-nvcc.sh", XDG_CACHE_HOME=cache).strip()
     archs = run(f"{toolkit}/bin/cuobjdump", "--list-elf", generated / "autolykos_search.cuda")
@@ -117,16 +114,24 @@ def test_the_dll_exports_its_headers_and_nothing_else(unpacked):
             == set(re.findall(r"(?m)^ADIT_API [^(;]*?(\w+)\(", headers)))
 
 
-def test_the_batch_files_run_and_none_mines_before_it_is_filled_in(unpacked):
-    def double_click(name, *more):
-        return Adit(ROOT / "scripts/release/wine.sh", unpacked["zip"]).run(
-            "cmd", "/c", name, *CPU, *more, input="\r\n", status=None, timeout=300,
-            env={"XDG_CACHE_HOME": os.environ["USER_CACHE_HOME"]})
+def double_click(folder, name, *more):
+    return Adit(ROOT / "scripts/release/wine.sh", folder).run(
+        "cmd", "/c", name, *CPU, *more, input="\r\n", status=None, timeout=300,
+        env={"XDG_CACHE_HOME": os.environ["USER_CACHE_HOME"]})
 
-    ergo = unpacked["zip"] / "mine-ergo.bat"
-    assert "earns nothing" in double_click("demo.bat", "--duration", 1).stdout
-    assert "address.txt" in double_click("mine-neptune.bat", "--dry-run").stderr
-    assert "are sound" not in double_click(ergo.name, "--dry-run").stdout
+
+def test_the_batch_files_run_and_none_mines_before_it_is_filled_in(unpacked):
+    folder = unpacked["zip"]
+    ergo = folder / "mine-ergo.bat"
+    assert "earns nothing" in double_click(folder, "demo.bat", "--duration", 1).stdout
+    assert "address.txt" in double_click(folder, "mine-neptune.bat", "--dry-run").stderr
+    assert "are sound" not in double_click(folder, ergo.name, "--dry-run").stdout
     ergo.write_bytes(ergo.read_bytes().replace(b"HOST:PORT", b"127.0.0.1:1")
                      .replace(b"YOUR_WALLET_ADDRESS", WALLET.encode()))
-    assert "are sound" in double_click(ergo.name, "--dry-run").stdout
+    assert "are sound" in double_click(folder, ergo.name, "--dry-run").stdout
+
+
+@pytest.mark.parametrize("name", ["mine-ergo.bat", "mine-neptune.bat"])
+def test_a_batch_file_without_the_program_says_so_and_ends(unpacked, tmp_path, name):
+    shutil.copy(unpacked["zip"] / name, tmp_path)
+    assert "adit.exe is not in this folder" in double_click(tmp_path, name).stdout

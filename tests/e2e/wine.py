@@ -9,8 +9,19 @@ import re
 # By the start of a test's name, from its file on.
 NAMES = {
     "it does not run adit": """
-        test_cuda_build test_cuda_header test_ergo_recordings test_kernel_text test_layers
-        test_loopback_pool test_metal_text test_neptune_stand_in test_references test_setup""",
+        test_compiled_code test_cuda_build test_cuda_header test_ergo_recordings test_kernel_text
+        test_layers test_loopback_pool test_metal_text test_neptune_stand_in test_references
+        test_setup::""",
+    "it is slow there, and nothing in it differs by system": """
+        test_api::test_the_page_on_a_phone test_check::test_oclgrind
+        test_commands::test_ergo_vectors test_contract test_ergo_fitness test_faults test_fleet
+        test_page test_tables test_toy_coin test_other_miners::test_a_line_is_refused
+        test_solo_neptune::test_another_network test_solo_neptune::test_no_
+        test_solo_neptune::test_restamped test_solo_neptune::test_where_restamping""",
+    "it gives a command to a POSIX shell": """
+        test_docs::test_each_command test_other_miners::test_a_line_is_translated
+        test_other_miners::test_hostile_text""",
+    "it is of macOS": "test_mac",
     "it is of Linux's packages and tools": "test_emulated test_hiveos test_install test_manual",
     "Windows cannot replace a process": "test_restart",
     "Windows has no Metal": "test_metal",
@@ -23,9 +34,11 @@ WORDS = {
     "Windows has no SIGHUP, and wine passes on no signal but Ctrl+C": r"SIGHUP|SIGSTOP|SIGTSTP",
     "Windows has no /proc, and no such devices": r'"/proc|"/dev/(zero|full)',
     "Windows has no pipes in its folders": r"mkfifo",
-    "wine puts a console of its own between adit and a terminal": r"on_a_terminal",
+    "wine puts a console of its own between adit and a terminal":
+        r"on_a_terminal|termios|a_terminal_does_not",
     "Windows opens no folder as a file": r"cannot read \.",
     "Windows has rights where Linux has modes": r"st_mode",
+    "wine knows one user": r'"nobody"\)',
     "it reads the symbols of Linux's library": r"libadit\.so",
 }
 

@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "cli/settings/other_miners/translate.h"
+#include "os/files.h"
 
 /* A password that the line gave shows nowhere, unless it is some other word's text too. */
 static void check_secret(const adit_value *password, const char *said, const char *line)
@@ -17,15 +18,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static adit_arguments arguments;
     char *line = fuzz_string(data, size), *words = fuzz_string(data, size), *argv[600] = {"adit"};
     int argc = 1;
-    for (char *rest = words; rest && *rest && argc < (int)ADIT_COUNT(argv);)
-        argv[argc++] = strsep(&rest, "\n");
+    for (char *rest = words; *rest && argc < (int)ADIT_COUNT(argv);) {
+        argv[argc++] = rest;
+        rest += strcspn(rest, "\n");
+        if (*rest)
+            *rest++ = '\0';
+    }
 
     char *said = NULL;
     size_t length = 0;
-    FILE *notices = open_memstream(&said, &length);
+    FILE *notices = adit_text_stream_open(&said, &length);
     adit_error err = {0};
     const bool ok = adit_arguments_translate(&arguments, argc, argv, notices, &err);
-    fclose(notices);
+    adit_text_stream_close(notices, &said, &length);
     assert(ok || (err.code == ADIT_E_INPUT && *err.message));
     assert(ok || length == 0);
     for (size_t i = 0; i < length; i++)

@@ -1,13 +1,16 @@
 """What adit.exe does that adit on Linux does not. tests/windows has more, in C."""
 
+import contextlib
 import hashlib
 import json
 import os
 import pty
+import re
 import select
 import ssl
 import struct
 import subprocess
+import tty
 
 import pytest
 
@@ -93,50 +96,47 @@ def test_a_root_that_windows_gets_after_the_start_is_trusted(adit, make_pool, ma
                env={"SSL_CERT_FILE": None, "SSL_CERT_DIR": None}).wait_for(line)
 
 
-def test_setup_reads_any_letters_from_the_console(adit, pool, tmp_path):
+@contextlib.contextmanager
+def in_a_console(*arguments, cwd=None):
+    """Gives the process, a function that waits for a word to show, and one that types."""
     ours, theirs = pty.openpty()
-    shown = bytearray()
+    tty.setraw(theirs)  # wine does so only when it first reads, and an early Enter would be lost
+    drawn = bytearray()
 
-    def shows(cue):
+    def shows(word):
         if select.select([ours], [], [], 0)[0]:
-            shown.extend(os.read(ours, 4096))
-        return cue in shown
+            drawn.extend(os.read(ours, 65536))
+        return word.encode() in re.sub(rb"\x1b\[[?\d]*\w|\s", b"", drawn)
 
-    with subprocess.Popen(adit.command("setup"), stdin=theirs, stdout=theirs, stderr=theirs,
-                          cwd=tmp_path) as process:
+    with subprocess.Popen([BINARY, *arguments], stdin=theirs, stdout=theirs, stderr=theirs,
+                          cwd=cwd) as process:
         try:
-            for cue, reply in [(b"Coin", "ergo"), (b"@FILE", WALLET), (b"HOST:", pool.url),
-                               (b"Enter)", "Шахта鉱山")]:
-                wait_until(lambda: shows(cue), cue)
-                os.write(ours, f"{reply}\r".encode())
-            wait_until(lambda: shows(b"Wrote"), "the end")
-            assert process.wait(60) == 0
+            yield (process, lambda word: wait_until(lambda: shows(word), word),
+                   lambda text: os.write(ours, text.encode()))
         finally:
             process.kill()
             os.close(ours)
             os.close(theirs)
+
+
+def test_setup_reads_any_letters_from_the_console(pool, tmp_path):
+    with in_a_console("setup", cwd=tmp_path) as (process, wait_for, type_in):
+        for cue, reply in [("Coin", "ergo"), ("@FILE", WALLET), ("HOST:", pool.url),
+                           ("Enter)", "Шахта鉱山")]:
+            wait_for(cue)
+            type_in(f"{reply}\r")
+        wait_for("adit-cadit.json")
+        assert process.wait(60) == 0
     assert pool.clients[0].password == "Шахта鉱山"
 
 
 def test_alone_in_a_window_it_says_what_to_do_and_waits():
-    master, slave = pty.openpty()
-    shown = bytearray()
-
-    def asks_for_enter():
-        if select.select([master], [], [], 0)[0]:
-            shown.extend(os.read(master, 4096))
-        return b"Enter" in shown
-
-    with subprocess.Popen([BINARY], stdin=slave, stdout=slave, stderr=slave) as process:
-        try:
-            wait_until(asks_for_enter)
-            assert b"demo.bat" in shown and b"setup" in shown and process.poll() is None
-            os.write(master, b"\r")
-            assert process.wait(60) == 2
-        finally:
-            process.kill()
-            os.close(master)
-            os.close(slave)
+    with in_a_console() as (process, wait_for, type_in):
+        for word in "demo.bat", "setup", "Enter":
+            wait_for(word)
+        assert process.poll() is None
+        type_in("\r")
+        assert process.wait(60) == 2
 
 
 def test_the_library_finds_nvidias_driver_in_the_systems_folder(tmp_path):

@@ -101,8 +101,8 @@ adit_label adit_si(double value, const char *unit)
 /* Where a backslash escapes the quote, those that stand before one are written twice. */
 static bool is_doubled(const char *at)
 {
-    const size_t run = strspn(at, "\\");
-    return *ADIT_SHELL_INNER_QUOTE == '\\' && run > 0 && (!at[run] || at[run] == *ADIT_SHELL_QUOTE);
+    const char next = at[strspn(at, "\\")];
+    return *at == '\\' && (!next || next == *ADIT_SHELL_QUOTE) && *ADIT_SHELL_INNER_QUOTE == '\\';
 }
 
 char *adit_shell_word(char *to, size_t size, const char *from)

@@ -4,6 +4,7 @@
  * takes a third of a second for a row. This gives the same hashes in a tenth of the instructions.
  */
 #define ADIT_COINS_ERGO_SEARCH_KERNELS_BLAKE2B_H
+#undef cl_amd_media_ops /* its compiler claims every extension */
 
 #include "base/blake2b_constants.h"
 

@@ -111,11 +111,44 @@ static bool has_control(const char *text)
     return false;
 }
 
+static bool take_text(adit_value *value, adit_option_id id, const char *text, adit_error *err)
+{
+    const adit_option *option = adit_option_at(id);
+    const size_t length = strlen(text);
+    if (length > ADIT_MAX_VALUE)
+        return adit_value_fail(err, value, id, "is longer than the limit of %d bytes",
+                               ADIT_MAX_VALUE);
+    free(value->text);
+    value->text = adit_alloc(length + 1, err);
+    if (!value->text)
+        return false;
+    memcpy(value->text, text, length);
+    if (!option->secret)
+        adit_trim(value->text);
+
+    if (!*value->text && id != ADIT_OPT_PASS)
+        return adit_value_fail(err, value, id, "is empty; give it a value or leave it out");
+    if (!adit_check_no_secret(value->text, err))
+        return adit_value_fail(err, value, id, "%s", err->message);
+    if (has_control(value->text))
+        return adit_value_fail(err, value, id,
+                               "holds a line break or another control character; remove it");
+    value->number = 0;
+    return true;
+}
+
+static bool read_one(adit_value *value, adit_option_id id, adit_error *err)
+{
+    return read_value(&value->number, adit_option_at(id), value->text) ||
+           adit_value_refuse(value, id, err);
+}
+
 static bool check_entry(const adit_card_entry *entry, const adit_value *value, adit_option_id id,
                         adit_error *err)
 {
     adit_value one = {.file = value->file, .line = value->line};
-    const bool ok = strcmp(entry->text, "-") == 0 || adit_value_set(&one, id, entry->text, err);
+    const bool ok = strcmp(entry->text, "-") == 0 ||
+                    (take_text(&one, id, entry->text, err) && read_one(&one, id, err));
     free(one.text);
     return ok;
 }
@@ -153,28 +186,8 @@ static bool check_card_values(const adit_value *value, adit_option_id id, adit_e
 
 bool adit_value_set(adit_value *value, adit_option_id id, const char *text, adit_error *err)
 {
-    const adit_option *option = adit_option_at(id);
-    const size_t length = strlen(text);
-    if (length > ADIT_MAX_VALUE)
-        return adit_value_fail(err, value, id, "is longer than the limit of %d bytes",
-                               ADIT_MAX_VALUE);
-    free(value->text);
-    value->text = adit_alloc(length + 1, err);
-    if (!value->text)
+    if (!take_text(value, id, text, err))
         return false;
-    memcpy(value->text, text, length);
-    if (!option->secret)
-        adit_trim(value->text);
-
-    if (!*value->text && id != ADIT_OPT_PASS)
-        return adit_value_fail(err, value, id, "is empty; give it a value or leave it out");
-    if (!adit_check_no_secret(value->text, err))
-        return adit_value_fail(err, value, id, "%s", err->message);
-    if (has_control(value->text))
-        return adit_value_fail(err, value, id,
-                               "holds a line break or another control character; remove it");
-    value->number = 0;
-    if (adit_value_varies(value, id))
-        return check_card_values(value, id, err);
-    return read_value(&value->number, option, value->text) || adit_value_refuse(value, id, err);
+    return adit_value_varies(value, id) ? check_card_values(value, id, err)
+                                        : read_one(value, id, err);
 }

@@ -108,7 +108,7 @@ static cl_int set_arguments(const adit_opencl_api *cl, cl_kernel kernel, const a
         const adit_arg *arg = &launch->args[i];
         cl_mem memory = arg->buffer ? memory_of(arg->buffer) : NULL;
         status = arg->value ? cl->SetKernelArg(kernel, i, arg->size, arg->value)
-                            : cl->SetKernelArg(kernel, i, sizeof memory, &memory);
+                            : cl->SetKernelArg(kernel, i, sizeof(cl_mem), &memory);
     }
     return status;
 }

@@ -199,19 +199,19 @@ static void look_at_chain(adit_neptune_wins *wins)
     adit_node_channel *channel = &node->channels[ADIT_CHANNEL_CHAIN];
     node->found.tips = chain->tips;
     const adit_found_block *due = adit_found_due(&node->found);
-    if (is_in_doubt(wins) && chain->header_state == ADIT_HEADER_WITHHELD) {
+    const bool in_doubt = is_in_doubt(wins);
+    if (in_doubt && chain->header_state == ADIT_HEADER_WITHHELD) {
         judge_by_chain(wins, &(adit_neptune_answer){.outcome = ADIT_RPC_REFUSED,
                                                     .has_digest = true,
                                                     .digest = chain->tip});
         return;
     }
-    if ((!due && !is_in_doubt(wins)) || chain->header_state != ADIT_HEADER_KNOWN || channel->busy ||
+    if ((!due && !in_doubt) || chain->header_state != ADIT_HEADER_KNOWN || channel->busy ||
         adit_now() < wins->look_after)
         return;
-    wins->sighting =
-        (adit_chain_sighting){.height = is_in_doubt(wins) ? wins->solved->height : due->height,
-                              .tip_height = chain->header.height,
-                              .tips = chain->tips};
+    wins->sighting = (adit_chain_sighting){.height = in_doubt ? wins->solved->height : due->height,
+                                           .tip_height = chain->header.height,
+                                           .tips = chain->tips};
     adit_neptune_answer known;
     if (recall(&known, chain, wins->sighting.height)) {
         take_sighting(wins, &known);

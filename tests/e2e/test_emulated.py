@@ -18,8 +18,8 @@ OCLGRIND_DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 # Oclgrind cannot run what its compiler makes of our kernels when it optimises or inlines.
 OCLGRIND_OPTIONS = ("-cl-opt-disable -Dalways_inline=noinline -Isrc "
                     "-include tests/kernels/oclgrind_blake2b.cl")
-TINY_CASES = ["tiny-table", "tiny-split", "tiny-sift", "tiny-packed", "tiny-no-table",
-              "tiny-fetch", "tiny-one-stamp", "tiny-three-stamps"]
+ERGO_CASES = ["tiny-table", "tiny-split", "tiny-sift", "tiny-packed", "tiny-no-table", "tiny-fetch"]
+NEPTUNE_CASES = ["tiny-one-stamp", "tiny-three-stamps"]
 
 pytestmark = [
     pytest.mark.skipif(bool(os.environ.get("ADIT_SANITIZE")),
@@ -57,10 +57,13 @@ def oclgrind(tmp_path):
     return run_cases
 
 
-def test_no_kernel_races_or_leaves_its_buffers(oclgrind):
-    result, complaints = oclgrind(*TINY_CASES)
+@pytest.mark.parametrize("cases, options", [
+    (ERGO_CASES, ""), (NEPTUNE_CASES, "-include tests/kernels/oclgrind_tip5.cl"),
+], ids=["ergo", "neptune"])
+def test_no_kernel_races_or_leaves_its_buffers(oclgrind, cases, options):
+    result, complaints = oclgrind(*cases, options=options)
     assert complaints == ""
-    assert exact_runs(result) == {("portable", case) for case in TINY_CASES}, result.stdout
+    assert exact_runs(result) == {("portable", case) for case in cases}, result.stdout
 
 
 @pytest.mark.parametrize("options, complaint", [

@@ -22,5 +22,5 @@ check '*.sh *.bash .ci/run' shellcheck --external-sources --source-path=SCRIPTDI
 actionlint=$(scripts/get-actionlint.sh) && check '.github/workflows/*.yml' "$actionlint" || status=1
 "$python" tools/check_layers.py || status=1
 scripts/check-headers.sh || status=1
-check '*.c :!src/os/windows*' -P "${JOBS:-1}" -n 4 scripts/tidy.sh "$build"
+check '*.c :!src/os/windows* :!tests/windows' -P "${JOBS:-1}" -n 4 scripts/tidy.sh "$build"
 exit $status

@@ -69,7 +69,8 @@ typedef struct test_case {
     const char *name;
     const adit_algorithm *algorithm;
     job_maker *make_job;
-    uint64_t table_limit, largest_buffer;
+    uint64_t table_limit;
+    uint32_t largest_buffer;
     uint32_t nonces;  /* no multiple of any vector, batch or group */
     const char *tune; /* the strategy for part of a table */
     bool leave_room;

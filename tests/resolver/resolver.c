@@ -22,7 +22,7 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *re
     struct {
         struct addrinfo entry;
         struct sockaddr_in address;
-    } *answers = calloc(sizeof digits, sizeof *answers);
+    } *answers = calloc(strlen(digits) + 1, sizeof *answers);
     if (!answers)
         return EAI_MEMORY;
     for (size_t i = 0; digits[i]; i++) {

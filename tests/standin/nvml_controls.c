@@ -29,13 +29,13 @@ static int change(const char *name, long value)
 }
 
 #define GETS(function, type, name, standard)                                                       \
-    int function(void *card, type *value)                                                          \
+    int function(void *card, type value[1])                                                        \
     {                                                                                              \
         *value = (type)cue(name, standard);                                                        \
         return card ? 0 : BAD_ARGUMENT;                                                            \
     }
 #define RANGES(function, type, low, high)                                                          \
-    int function(void *card, type *least, type *most)                                              \
+    int function(void *card, type least[1], type most[1])                                          \
     {                                                                                              \
         *least = (low), *most = (high);                                                            \
         return card ? 0 : BAD_ARGUMENT;                                                            \

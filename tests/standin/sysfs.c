@@ -5,9 +5,18 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
+static FILE *open_real(const char *path, const char *mode)
+{
+    FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
+    return real(path, mode);
+}
+
+#define fopen open_real /* cues are never diverted */
 #include "cue.h"
+#undef fopen
 
 #define DEVICES "/sys/bus/pci/devices"
 
@@ -17,12 +26,6 @@ static const char *divert(char path[1024], const char *asked)
         return asked;
     snprintf(path, 1024, "%s/pci%s", getenv("STANDIN_FOLDER"), asked + strlen(DEVICES));
     return path;
-}
-
-static FILE *open_real(const char *path, const char *mode)
-{
-    FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
-    return real(path, mode);
 }
 
 /* "s LEVEL MHZ [MV]", "m LEVEL MHZ [MV]" or "s OFFSET". */
@@ -62,25 +65,25 @@ static int on_close(void *path)
     return 0;
 }
 
-FILE *fopen(const char *asked, const char *mode)
+FILE *fopen(const char *filename, const char *modes)
 {
     char room[1024];
-    const char *path = divert(room, asked);
-    if (path == asked || *mode == 'r')
-        return open_real(path, mode);
+    const char *path = divert(room, filename);
+    if (path == filename || *modes == 'r')
+        return open_real(path, modes);
     if (cue("no_root", 0)) {
         errno = EACCES;
         return NULL;
     }
     if (!strstr(path, "/pp_od_clk_voltage"))
-        return open_real(path, mode);
-    return fopencookie(strdup(path), mode,
+        return open_real(path, modes);
+    return fopencookie(strdup(path), modes,
                        (cookie_io_functions_t){.write = on_write, .close = on_close});
 }
 
-DIR *opendir(const char *asked)
+DIR *opendir(const char *name)
 {
     DIR *(*real)(const char *) = dlsym(RTLD_NEXT, "opendir");
     char room[1024];
-    return real(divert(room, asked));
+    return real(divert(room, name));
 }

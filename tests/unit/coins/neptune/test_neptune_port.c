@@ -58,7 +58,7 @@ static void requests_are_the_recorded_ones(void **state)
     const struct {
         const char *name;
         adit_port_method method;
-        uint64_t id;
+        uint32_t id;
         adit_neptune_topic topic;
     } cases[] = {{"cookie-hint", ADIT_PORT_COOKIE_HINT, 1, ADIT_ASK_TIP},
                  {"tip-digest", ADIT_PORT_BLOCK_DIGEST, 4, ADIT_ASK_TIP},

@@ -100,8 +100,9 @@ test-release: release need-test+elsewhere ## the packages, and pools, TLS and no
 	mkdir -p build-linux/old && scripts/release/on-old-glibc.sh build-linux/adit build-linux/old/adit
 	$(call e2e_tests,build-linux/old,$(MOSTLY_WAITING) $(ON_OLD_GLIBC:%=tests/e2e/test_%.py))
 
-test-windows: need-build+static+windows+test+elsewhere ## the tests on adit.exe, under wine
+test-windows: need-build+static+windows+test+elsewhere+lint ## the tests on adit.exe, under wine
 	$(call build,build-wine,$(FOR_WINDOWS) $(HOST_ONLY) -DADIT_TESTS=ON -DADIT_WERROR=ON,all)
+	scripts/tidy.sh build-wine $$(git ls-files 'src/os/windows*.c' 'tests/windows/*.c')
 	tests/windows/with-wine.sh build-wine sh -c "$(call unit_tests,build-wine)"
 	tests/windows/with-wine.sh build-wine env $(call e2e_tests,build-wine,$(MOSTLY_WAITING))
 

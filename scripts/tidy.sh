@@ -4,6 +4,10 @@
 set -euo pipefail
 
 readonly build=$1 passed=${XDG_CACHE_HOME:-$HOME/.cache}/adit/tidy
+# Windows' handles are cast from integers, its signal handlers may call the system, its headers
+# declare more than POSIX's, and only gcc knows MinGW's printf.
+readonly not_for_windows=-performance-no-int-to-ptr,-bugprone-signal-handler,-cert-sig30-c,\
+-readability-redundant-declaration,-clang-diagnostic-ignored-attributes
 declare -i status=0
 mkdir -p "$passed"
 
@@ -19,10 +23,12 @@ inputs() {
 }
 
 for file in "${@:2}"; do
+    options=(--quiet --extra-arg=-fno-caret-diagnostics)
+    [[ $file != *windows* ]] || options+=(--checks="$not_for_windows")
     key=$({ clang-tidy --version && cat .clang-tidy && inputs "$file"; } | sha256sum) || key=
     if [[ $key && -e $passed/${key%% *} ]]; then
         continue
-    elif clang-tidy -p "$build" --quiet --extra-arg=-fno-caret-diagnostics "$file"; then
+    elif clang-tidy -p "$build" "${options[@]}" "$file"; then
         [[ -z $key ]] || touch "$passed/${key%% *}"
     else
         status=1

@@ -202,11 +202,12 @@ static DWORD WINAPI write_and_free(void *argument)
 /* A write that is stuck ends with the process. */
 void adit_stream_write_last(int fd, const char *text, int milliseconds)
 {
-    last_words *words = malloc(sizeof *words + strlen(text) + 1);
+    const size_t size = strlen(text) + 1;
+    last_words *words = malloc(sizeof *words + size);
     if (!words)
         return;
     words->fd = fd;
-    strcpy(words->text, text);
+    memcpy(words->text, text, size);
     HANDLE writer = CreateThread(NULL, 0, write_and_free, words, 0, NULL);
     if (!writer) {
         write_and_free(words);

@@ -79,7 +79,7 @@ static void a_dll_beside_the_program_or_in_the_working_folder_is_not_loaded(void
 {
     char beside[1024];
     GetModuleFileNameA(NULL, beside, sizeof beside);
-    strcpy(strrchr(beside, '\\'), "\\planted.dll");
+    memcpy(strrchr(beside, '\\'), "\\planted.dll", sizeof "\\planted.dll");
     const folder_path working = path_in(*state, "planted.dll");
     assert_true(CopyFileA(SOME_DLL, beside, FALSE) && CopyFileA(SOME_DLL, working.text, FALSE));
     assert_true(SetCurrentDirectoryA(*state));

@@ -18,7 +18,8 @@ NAMES = {
         test_page test_tables test_toy_coin test_other_miners::test_a_line_is_refused
         test_solo_neptune::test_another_network test_solo_neptune::test_no_
         test_solo_neptune::test_restamped test_solo_neptune::test_where_restamping
-        test_relay::test_it_serves_what test_devices::test_pocl_and_the_cpu_win
+        test_relay::test_it_serves_what test_relay::test_a_hundred_rigs
+        test_devices::test_pocl_and_the_cpu_win
         test_dual::test_each_coin_has_its_own_sources_and_counters[pocl]""",
     "it gives a command to a POSIX shell": """
         test_docs::test_each_command test_other_miners::test_a_line_is_translated

@@ -7,6 +7,6 @@ set -euo pipefail
 WINEPREFIX=$(realpath "$1")/prefix
 export WINEPREFIX LC_ALL=C.UTF-8
 trap 'wineserver --kill' EXIT
-wineserver --persistent
+wineserver --persistent 2>/dev/null # as it ends, it lists what killed programs have left
 "$1/wine" wineboot </dev/null &>/dev/null
 "${@:2}"

@@ -26,7 +26,7 @@ PASSED = Path(os.environ.get('XDG_CACHE_HOME') or Path.home() / '.cache') / 'adi
 
 AMD = ('gfx803', 'gfx1010', 'gfx1030')
 PASCAL = 'sm_61'
-CARRIED = ('sm_86', 'sm_89', 'sm_120')
+CARRIED = ('sm_86', 'sm_120')  # a release's code for sm_86 is what sm_89 runs
 
 ERGO, NEPTUNE = 'autolykos_', 'neptune_'
 SEARCHES_NO_TABLE = ('autolykos_build', 'autolykos_bare', 'autolykos_copy')
@@ -38,7 +38,7 @@ XORS_A_ROUND = 64  # of BLAKE2b
 MOST_ROUNDS = 18  # 12 take about half of AMD's 32 KiB instruction cache
 SHIFTS_OF_NO_ROTATION = (2, 3, 4, 5, 8)  # addresses, and the seed's message
 MOST_SPILLS_OUTSIDE = 0.01  # of an outer loop's instructions
-MOST_GROWTH = 1.25  # of the Tip5 loop, from sm_89 to sm_120
+MOST_GROWTH = 1.25  # of the Tip5 loop, from sm_86 to sm_120
 
 
 @dataclass(frozen=True)
@@ -132,10 +132,10 @@ def faults(subject: Subject) -> Iterator[str]:
         if subject.image.startswith(ERGO + 'search') and rounds > MOST_ROUNDS:
             yield f'{rounds:.0f} unrolled rounds of BLAKE2b overflow the instruction cache'
     if subject.image in GEFORCE_TIP5 and subject.target == 'sm_120':
-        before = disassemble(subject.file, 'sm_89', subject.nvcc)
+        before = disassemble(subject.file, 'sm_86', subject.nvcc)
         growth = tip5_length(functions) / tip5_length(before)
         if growth > MOST_GROWTH:
-            yield f'the Tip5 loop is {growth - 1:.0%} longer than for sm_89'
+            yield f'the Tip5 loop is {growth - 1:.0%} longer than for sm_86'
 
 
 @cache

@@ -79,9 +79,9 @@ def plant(build, nvcc, image, target, faults, kernel=GATHER):
     text.write_text("".join(f"#define {name} {value}\n" for name, value in (SOUND | faults).items())
                     + re.sub(r'#include ".*', "", dialect) + kernel)
     (build / "CMakeCache.txt").write_text(f"ADIT_NVCC:FILEPATH={nvcc}\n")
-    if target in ("sm_86", "sm_89", "sm_120"):
+    if target in ("sm_86", "sm_120"):
         subprocess.run([nvcc, "-x", "cu", "-fatbin", "-o", text.with_name(f"{image}.cuda"), text,
-                        *(f"-gencode=arch=compute_{n},code=sm_{n}" for n in {target[3:], "89"})],
+                        *(f"-gencode=arch=compute_{n},code=sm_{n}" for n in {target[3:], "86"})],
                        check=True)
 
 
@@ -119,12 +119,12 @@ def test_other_faults_are_found_every_time(tmp_path, nvcc, faults, words):
 
 def test_a_loop_that_grows_on_rtx_50_is_found(tmp_path, nvcc):
     plant(tmp_path, nvcc, "neptune_int8", "sm_120", {"READS": "(__CUDA_ARCH__ > 900 ? 8 : 4)"})
-    assert "longer than for sm_89" in check(tmp_path, "sm_120").stdout
+    assert "longer than for sm_86" in check(tmp_path, "sm_120").stdout
 
 
 def test_a_card_without_code_fails(tmp_path, nvcc):
-    plant(tmp_path, nvcc, "neptune_int8", "sm_89", {})
-    assert "there is no code" in check(tmp_path, "sm_86").stdout
+    plant(tmp_path, nvcc, "neptune_int8", "sm_86", {})
+    assert "there is no code" in check(tmp_path, "sm_120").stdout
     assert check(tmp_path, "no such card").returncode == 1
 
 

@@ -352,7 +352,7 @@ const adit_backend adit_cuda_backend = {
     .maker = ADIT_CUDA_MAKER,
     .worth =
         "That rules out the kernels that only CUDA has: on an H200, one coin lost 1% by it and "
-        "another 46% (see docs/performance.md)",
+        "another 42% (see docs/performance.md)",
     .discover = adit_cuda_discover,
     .open = open_device,
     .close = close_device,

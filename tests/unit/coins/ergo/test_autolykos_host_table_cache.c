@@ -18,8 +18,10 @@ uint32_t adit_autolykos_rows(uint32_t height)
     return tiny_schedule(height);
 }
 
-static adit_host_copy *open_copy(uint64_t limit)
+static adit_host_copy *open_copy(void **state, uint64_t limit)
 {
+    if (*state) /* a skip after this would leave the copy behind */
+        device_or_skip(*(const adit_api *)*state);
     adit_error err;
     adit_host_copy *copy = adit_host_copy_open(limit, &err);
     assert_ok(copy, &err);
@@ -59,7 +61,7 @@ static void each_room_takes_the_rest_from_the_host(void **state)
                  {960, "strategy=fetch"},
                  {880, "strategy=pack-fetch"}};
     for (size_t i = 0; i < ADIT_COUNT(rooms); i++) {
-        adit_host_copy *copy = open_copy(AMPLE);
+        adit_host_copy *copy = open_copy(state, AMPLE);
         rig r = join(state, copy, UINT64_C(32) * rooms[i].rows, rooms[i].tune);
         assert_int_equal(mine_block(&r, HEIGHT), 0);
         const uint32_t resident = r.cache->room.layout.resident;
@@ -74,7 +76,7 @@ static void each_room_takes_the_rest_from_the_host(void **state)
 
 static void a_block_may_come_at_any_moment(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, 32 * 1200, NULL);
     turn_to(&r, HEIGHT);
     STEP_UNTIL(&r, !adit_bus_is_idle(&r.cache->bus)); /* while it stores */
@@ -105,7 +107,7 @@ static void a_block_may_come_at_any_moment(void **state)
 static void the_copy_serves_across_a_step_in_n(void **state)
 {
     for (uint32_t room = 1030; room <= MORE_ROWS; room += 20) {
-        adit_host_copy *copy = open_copy(AMPLE);
+        adit_host_copy *copy = open_copy(state, AMPLE);
         rig r = join(state, copy, UINT64_C(32) * room, "strategy=drop");
         mine_block(&r, STEP - 1);
         assert_true(mine_block(&r, STEP) > 0);
@@ -119,7 +121,7 @@ static void host_memory_stays_within_its_limit(void **state)
 {
     static const uint64_t limits[] = {0, 100, BYTES / 3};
     for (size_t i = 0; i < ADIT_COUNT(limits); i++) {
-        adit_host_copy *copy = open_copy(limits[i]);
+        adit_host_copy *copy = open_copy(state, limits[i]);
         rig r = join(state, copy, BYTES, NULL);
         mine_block(&r, HEIGHT);
         assert_int_equal(mine_block(&r, HEIGHT + 1) > 0, i == 2);
@@ -133,7 +135,7 @@ static void far_rows_make_do_with_the_host_memory_that_there_is(void **state)
 {
     static const uint32_t far_rows[] = {0, 40};
     for (size_t i = 0; i < ADIT_COUNT(far_rows); i++) {
-        adit_host_copy *copy = open_copy(UINT64_C(32) * far_rows[i]);
+        adit_host_copy *copy = open_copy(state, UINT64_C(32) * far_rows[i]);
         rig r = join(state, copy, 32 * 900, NULL);
         mine_block(&r, HEIGHT);
         mine_block(&r, HEIGHT + 1);
@@ -174,7 +176,7 @@ static void a_driver_may_refuse_host_memory(void **state)
 {
     for (uint32_t room = 900; room <= ROWS; room += 100) {
         adit_backend backend;
-        adit_host_copy *copy = open_copy(AMPLE);
+        adit_host_copy *copy = open_copy(state, AMPLE);
         rig r = join(state, copy, UINT64_C(32) * room, NULL);
         take_over(&r, &backend);
         backend.create_buffer = create_but_not_on_host;
@@ -207,7 +209,7 @@ static void a_refusal_on_the_card_is_remembered(void **state)
 {
     for (uint32_t room = 950; room <= 1450; room += 500) {
         adit_backend backend;
-        adit_host_copy *copy = open_copy(0);
+        adit_host_copy *copy = open_copy(state, 0);
         rig r = join(state, copy, 0, "strategy=drop");
         take_over(&r, &backend);
         backend.create_buffer = create_no_large_table;
@@ -233,7 +235,7 @@ static void a_display_takes_spare_places_before_the_table(void **state)
     } cards[] = {{128, ROWS, ROWS}, {511, ROWS, ROWS}, {512, 1500, 1500}, {128, 970, 970}};
     for (size_t i = 0; i < ADIT_COUNT(cards); i++) {
         adit_backend backend;
-        adit_host_copy *copy = open_copy(0);
+        adit_host_copy *copy = open_copy(state, 0);
         rig r = join(state, copy, 0, "strategy=drop");
         take_over(&r, &backend);
         backend.free_memory = report_free_bytes;
@@ -252,7 +254,7 @@ static void the_link_is_timed_within_the_budget(void **state)
     for (uint64_t limit = 0; limit <= 4 * ADIT_MIB; limit += 4 * ADIT_MIB) {
         adit_error err;
         double link = 0;
-        adit_host_copy *copy = open_copy(limit);
+        adit_host_copy *copy = open_copy(state, limit);
         rig r = join(state, copy, BYTES, NULL);
         assert_ok(adit_link_measure(&link, &r.cache->builder, r.cache->room.host, &err), &err);
         assert_int_equal(link > 0, limit > 0);
@@ -267,7 +269,7 @@ static void the_link_is_timed_within_the_budget(void **state)
 static void a_riser_stores_little_and_in_short_slices(void **state)
 {
     adit_error err;
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, BYTES, NULL);
     adit_table_cache *cache = r.cache;
     cache->room.link = 4000;
@@ -288,7 +290,7 @@ static void a_riser_stores_little_and_in_short_slices(void **state)
 
 static void a_riser_is_tuned_for_itself_and_pays_for_far_rows(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, UINT64_C(32) * 940, NULL);
     adit_room *room = &r.cache->room;
     const adit_layout *far = &room->layouts.of[ADIT_STRATEGY_FETCH];
@@ -306,7 +308,7 @@ static void a_riser_is_tuned_for_itself_and_pays_for_far_rows(void **state)
 
 static void new_memory_during_tuning_has_places_for_far_rows(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, UINT64_C(32) * 940, NULL);
     adit_room *room = &r.cache->room;
     room->options.retune = r.tunes = true;
@@ -323,7 +325,7 @@ static void new_memory_during_tuning_has_places_for_far_rows(void **state)
 static void a_failed_audit_builds_the_kept_rows_again(void **state)
 {
     adit_error err;
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, UINT64_C(32) * 1400, NULL);
     mine_block(&r, HEIGHT);
     const adit_table *next = &r.cache->tables[!r.cache->current];
@@ -344,7 +346,7 @@ static void the_automatic_budget_does_not_creep_up(void **state)
 {
     (void)state;
     adit_error err;
-    adit_host_copy *copy = open_copy(ADIT_HOST_MEMORY_AUTO);
+    adit_host_copy *copy = open_copy(state, ADIT_HOST_MEMORY_AUTO);
     adit_host_user *user = adit_host_join(copy, NULL, &err);
     const uint64_t first = adit_host_room(user);
     while (adit_host_reserve(user, 16 * ADIT_MIB) && adit_host_taken(user) < 2 * first)
@@ -358,7 +360,7 @@ static void the_automatic_budget_does_not_creep_up(void **state)
 static void a_card_that_fails_leaves_no_half_built_chunk(void **state)
 {
     adit_backend backend;
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
     mine_block(&a, HEIGHT);
     turn_to(&a, HEIGHT + 5);
@@ -381,7 +383,7 @@ static void a_card_that_fails_leaves_no_half_built_chunk(void **state)
 
 static void unified_memory_has_no_copy(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, 32 * 900, NULL);
     r.cache->room.separate_memory = false;
     mine_block(&r, HEIGHT);
@@ -415,7 +417,7 @@ static void spoil(const rig *r, size_t bytes)
 
 static void a_row_that_is_damaged_on_its_way_is_mended(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig r = join(state, copy, BYTES, NULL);
     mine_block(&r, HEIGHT);
     spoil(&r, 1);
@@ -427,7 +429,7 @@ static void a_row_that_is_damaged_on_its_way_is_mended(void **state)
 
 static void a_card_that_builds_wrongly_does_not_poison_another(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig bad = join(state, copy, BYTES, NULL), good = join(state, copy, BYTES, NULL);
     mine_block(&bad, HEIGHT);
     spoil(&bad, 2);
@@ -461,7 +463,7 @@ static void mine_together(rig *a, rig *b, uint32_t height)
 
 static void two_cards_share_one_copy_and_its_building(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
     turn_to(&a, HEIGHT);
     STEP_UNTIL(&a, !adit_bus_is_idle(&a.cache->bus));
@@ -487,7 +489,7 @@ static void *settle(void *card)
 
 static void two_threads_share_one_copy(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
     mine_together(&a, &b, HEIGHT);
     mine_together(&a, &b, HEIGHT + 1); /* now every kernel is compiled */
@@ -511,7 +513,7 @@ static void two_threads_share_one_copy(void **state)
 /* A device that fails is closed, or hangs and takes no more steps. */
 static void a_card_outlives_the_one_that_shared_its_copy(void **state)
 {
-    adit_host_copy *copy = open_copy(AMPLE);
+    adit_host_copy *copy = open_copy(state, AMPLE);
     rig a = join(state, copy, BYTES, NULL), b = join(state, copy, BYTES, NULL);
     mine_block(&b, HEIGHT); /* all the chunks are its own */
     mine_block(&a, HEIGHT);

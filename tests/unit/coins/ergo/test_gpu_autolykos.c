@@ -140,8 +140,8 @@ static void a_full_launch_with_far_rows_has_the_whole_tables_hits(void **state)
 {
     adit_error err;
     uint64_t all[ADIT_MAX_CLAIMS], some[ADIT_MAX_CLAIMS];
-    adit_job *job = adit_autolykos2.sample_job(1, 1, 1 << 17, &err); /* 2 GiB */
     card c = open_card(state, 2 * GIB, 0, 0, NULL);
+    adit_job *job = adit_autolykos2.sample_job(1, 1, 1 << 17, &err); /* 2 GiB */
     const size_t count = search_widely(&c, job, all);
     close_card(&c);
 

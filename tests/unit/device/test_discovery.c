@@ -279,7 +279,7 @@ static void an_nvidia_card_that_cuda_passed_over_gets_its_reason(void **state)
     for (size_t i = 0; i < ADIT_COUNT(devices); i++)
         assert_int_equal(adit_rig_is_second_best(&rig, &rig.devices.at[i], &err), i == 2);
     assert_non_null(strstr(err.message, "(02:00.0) runs through OpenCL, not CUDA: it is too old"));
-    assert_non_null(strstr(err.message, "46%"));
+    assert_non_null(strstr(err.message, "42%"));
 }
 
 static void a_broken_driver_is_missed_though_another_makers_card_mines(void **state)

@@ -171,7 +171,8 @@ class HttpNode:
     def wait_blocks(self, count=1):
         """Waits for that many more blocks, and returns them. Fails on any mistake."""
         first = len(self.blocks)
-        wait_until(lambda: len(self.blocks) >= first + count or self.mistakes, f"{count} blocks")
+        wait_until(lambda: len(self.blocks) >= first + count or self.mistakes, f"{count} blocks",
+                   timeout=300)  # PoCL on a busy machine expects a Neptune block in 10 s or more
         assert not self.mistakes
         return self.blocks[first:first + count]
 

@@ -63,7 +63,7 @@ def test_the_multiplier_is_tried_on_a_target_of_any_form(adit, make_pool):
 
 def test_a_pool_that_has_never_answered_a_share_gives_way(adit, make_pool):
     deaf, backup = make_pool(replace(MININGCORE, answers_shares=False)), make_pool(seed=2)
-    miner = mine(adit, deaf.url, "--pool-timeout", 1, "-o", backup.url)
+    miner = mine(adit, deaf.url, "--pool-timeout", 1, "-o", backup.url, "--pool-timeout", 600)
     keep_talking(deaf, lambda: backup.accepted)
     miner.wait_for(r"switching to \S+, since \S+ accepts no shares: .* unanswered")
 

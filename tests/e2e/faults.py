@@ -1,5 +1,6 @@
 """A pool and a node that misbehave on request, in every way that the three lists here hold."""
 
+import os
 import random
 import time
 from collections import Counter
@@ -9,6 +10,8 @@ from ergo_node import ErgoNode
 from http_node import hang_up, silence
 from pool import Pool, encode
 
+# A miner must find several shares within each time-out, also when a sanitizer slows it.
+DIFFICULTY = 25 if os.environ.get("ADIT_SANITIZE") else 100
 HOSTILE = "\x1b[2J\x1b]0;owned\x07 <script>'\"`id` $(id) %n%s\r\nforged line"
 FAULTS, OUTAGES, NODE_FAULTS = [], [], []
 
@@ -37,9 +40,11 @@ class FaultyPool(Pool):
         super().__init__(seed=seed, **options)
         self._loop.call_soon_threadsafe(self.beat)
 
-    def beat(self):
-        self._dispatch(self.repeat_job if self.stuck else self.new_job)
-        self._loop.call_later(0.5 if self.stuck else 2, self.beat)
+    def beat(self, count=0):
+        """A sound pool is heard within each time-out, also while it stands by and gets no share."""
+        repeats = self.stuck or count % 5
+        self._dispatch((lambda: self.repeat_job(clean=self.stuck)) if repeats else self.new_job)
+        self._loop.call_later(0.4, self.beat, count + 1)
 
     def connected(self, connection):
         self.dialect = self.dialect_dice.choice(
@@ -162,7 +167,7 @@ class FaultyPool(Pool):
 
     @fault
     def difficulty_change(self, _client):
-        self.set_difficulty(self.dice.choice([100, 128, 150, 200]))
+        self.set_difficulty(int(DIFFICULTY * self.dice.choice([1, 1.28, 1.5, 2])))
 
     @fault
     def swallow_shares(self, _client):
@@ -210,7 +215,7 @@ class FaultyPool(Pool):
     def hopeless_target(self):
         self.set_difficulty(10**13 + 1)
         yield "too_hard"
-        self.set_difficulty(100)
+        self.set_difficulty(DIFFICULTY)
 
 
 class FaultyNode(ErgoNode):

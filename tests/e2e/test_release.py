@@ -39,6 +39,12 @@ def program_in(folder):
     return program
 
 
+@pytest.mark.parametrize("kind", ["tarball", "deb"])
+def test_the_alerts_and_the_dashboard_are_shipped(unpacked, kind):
+    shipped = {path.name for path in unpacked[kind].rglob("monitoring/*")}
+    assert shipped >= {"alerts.yml", "dashboard.json"}
+
+
 def test_the_checksums_are_of_every_package():
     checked = run("sha256sum", "--check", "SHA256SUMS", cwd=RELEASE, LC_ALL="C")
     assert sorted(checked.splitlines()) == sorted(f"{name}: OK" for name in PACKAGES.values())

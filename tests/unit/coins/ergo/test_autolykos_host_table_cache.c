@@ -20,8 +20,7 @@ uint32_t adit_autolykos_rows(uint32_t height)
 
 static adit_host_copy *open_copy(void **state, uint64_t limit)
 {
-    if (*state) /* a skip after this would leave the copy behind */
-        device_or_skip(*(const adit_api *)*state);
+    device_or_skip(*(const adit_api *)*state); /* a later skip would leave the copy behind */
     adit_error err;
     adit_host_copy *copy = adit_host_copy_open(limit, &err);
     assert_ok(copy, &err);
@@ -346,7 +345,8 @@ static void the_automatic_budget_does_not_creep_up(void **state)
 {
     (void)state;
     adit_error err;
-    adit_host_copy *copy = open_copy(state, ADIT_HOST_MEMORY_AUTO);
+    adit_host_copy *copy = adit_host_copy_open(ADIT_HOST_MEMORY_AUTO, &err);
+    assert_ok(copy, &err);
     adit_host_user *user = adit_host_join(copy, NULL, &err);
     const uint64_t first = adit_host_room(user);
     while (adit_host_reserve(user, 16 * ADIT_MIB) && adit_host_taken(user) < 2 * first)

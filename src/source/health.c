@@ -10,6 +10,8 @@ enum {
     OLDEST_WORK = 15,
     OLDEST_HEIGHT = 30,
 
+    LONGEST_GAP = 10, /* between shares, in their mean times; luck passes it once in e^10 */
+
     /* In shares. A stale one weighs half, since each new job makes some. */
     LONGEST_RUN = 5,
     LONGEST_SLOW_RUN = 2, /* once the owner's time is up */
@@ -123,6 +125,7 @@ void adit_yield_verdict(adit_yield *yield, adit_verdict verdict, const char *rea
     struct adit_losses *losses = &yield->losses;
     if (verdict != ADIT_ACCEPTED) {
         losses->shares[verdict]++;
+        losses->span = losses->age;
         losses->streak = 0;
         adit_text_clean(losses->reason, sizeof losses->reason, reason);
         return;
@@ -130,7 +133,7 @@ void adit_yield_verdict(adit_yield *yield, adit_verdict verdict, const char *rea
     const double shortfall = losses->shortfall + fmin(weight_of(losses), LONGEST_RUN) - 1;
     losses->shortfall =
         ++losses->streak >= CLEARING_STREAK ? 0 : fmin(fmax(shortfall, 0), 2 * LARGEST_SHORTFALL);
-    losses->age = 0;
+    losses->age = losses->span = 0;
     for (size_t i = 0; i < ADIT_VERDICTS; i++)
         losses->shares[i] = 0;
 }
@@ -147,16 +150,23 @@ static bool loses_every_share(const adit_yield *yield, bool solo)
     if (solo)
         return losses->shares[ADIT_REJECTED] >= LONGEST_SOLO_RUN;
     const double weight = weight_of(losses);
-    return (weight >= LONGEST_RUN &&
-            losses->age >= adit_stall_limit(run_patience, yield->timeout / 4)) ||
+    const double patience = adit_stall_limit(run_patience, yield->timeout / 4);
+    const bool overdue = losses->age >= fmax(patience, LONGEST_GAP * yield->share_time);
+    return (weight >= LONGEST_RUN && (losses->span >= patience || overdue)) ||
            (weight >= LONGEST_SLOW_RUN &&
             losses->age >= adit_stall_limit(INFINITY, yield->timeout) - yield->timeout);
 }
 
+/* A hopeless target comes first, since under it no share can make up for the lost ones. */
 static adit_health judge_shares(const adit_yield *yield, const adit_source_status *status)
 {
     const struct adit_losses *losses = &yield->losses;
     const char *reason = *losses->reason ? losses->reason : "no reason given";
+    if (yield->hard_for >= adit_stall_limit(hard_patience, yield->timeout / 3))
+        return adit_unhealthy(ADIT_TOO_HARD,
+                              "%s sets so hard a target that a share would take this rig %s; use a "
+                              "port with a lower difficulty",
+                              status->name, adit_span_text(yield->share_time).text);
     if (loses_every_share(yield, status->solo))
         return adit_unhealthy(ADIT_SHARES_LOST,
                               "%s accepts no %s: %u rejected, %u unanswered and %u stale in a row "
@@ -167,11 +177,6 @@ static adit_health judge_shares(const adit_yield *yield, const adit_source_statu
     if (!status->solo && losses->shortfall >= LARGEST_SHORTFALL)
         return adit_unhealthy(ADIT_SHARES_LOST, "%s loses more shares than it accepts (%s)",
                               status->name, reason);
-    if (yield->hard_for >= adit_stall_limit(hard_patience, yield->timeout / 3))
-        return adit_unhealthy(ADIT_TOO_HARD,
-                              "%s sets so hard a target that a share would take this rig %s; use a "
-                              "port with a lower difficulty",
-                              status->name, adit_span_text(yield->share_time).text);
     return (adit_health){.cause = ADIT_HEALTHY};
 }
 

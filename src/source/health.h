@@ -39,7 +39,7 @@ typedef struct adit_yield {
 
     struct adit_losses {
         unsigned shares[ADIT_VERDICTS]; /* in a row, since the last that was accepted */
-        double age;                     /* of the first of those */
+        double age, span;               /* from the first of those to now, and to the last */
         double shortfall;               /* by which earlier losses outweigh the accepted shares */
         unsigned streak;                /* accepted in a row */
         char reason[120];               /* the last that was given */

@@ -44,8 +44,8 @@ typedef enum adit_cause {
     ADIT_CONNECTING,
     ADIT_SOURCE_DOWN,
     ADIT_SOURCE_UNFIT, /* it answers, and has no work or none worth doing */
-    ADIT_SHARES_LOST,
     ADIT_TOO_HARD,
+    ADIT_SHARES_LOST,
     ADIT_STALE_WORK,
     ADIT_DEVICE_MISSING,
     ADIT_DEVICE_FAILED,

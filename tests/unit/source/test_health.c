@@ -61,9 +61,10 @@ static void lost_shares_count_until_one_is_accepted(void **state)
         verdicts(&s, runs[i] + 1, 1);
         assert_int_equal(after(&s, 600), ADIT_HEALTHY);
         verdicts(&s, "a", 1);
-        verdicts(&s, runs[i], 1);
-        assert_int_equal(after(&s, 4), ADIT_HEALTHY);
-        assert_int_equal(after(&s, 1), ADIT_SHARES_LOST);
+        verdicts(&s, runs[i] + 1, 1);
+        assert_int_equal(after(&s, 5), ADIT_HEALTHY);
+        verdicts(&s, (char[]){*runs[i], 0}, 1);
+        assert_int_equal(after(&s, 0), ADIT_SHARES_LOST);
         reconnect(&s);
         s.status.work++;
         assert_int_equal(after(&s, 0), ADIT_SHARES_LOST);
@@ -71,6 +72,32 @@ static void lost_shares_count_until_one_is_accepted(void **state)
         verdicts(&s, "a", 1);
         assert_int_equal(after(&s, 60), ADIT_HEALTHY);
     }
+}
+
+/* As when a pool raises a low first difficulty, and voids all that is in flight. */
+static void one_mishap_counts_only_once_the_next_share_is_overdue(void **state)
+{
+    (void)state;
+    scene s = pool(0);
+    verdicts(&s, "sru", 20);
+    assert_int_equal(after(&s, 4), ADIT_HEALTHY);
+    verdicts(&s, "u", 1);
+    assert_int_equal(after(&s, 395), ADIT_HEALTHY); /* a share takes 40 s */
+    scene losing = s;
+    verdicts(&losing, "s", 1);
+    assert_int_equal(after(&losing, 0), ADIT_SHARES_LOST);
+    assert_int_equal(after(&s, 1), ADIT_SHARES_LOST);
+}
+
+static void a_hopeless_target_is_named_before_the_shares_that_it_cost(void **state)
+{
+    (void)state;
+    scene s = pool(1);
+    verdicts(&s, "s", 20);
+    s.job.difficulty = 1e18;
+    assert_int_equal(after(&s, 3), ADIT_TOO_HARD);
+    verdicts(&s, "u", 1);
+    assert_int_equal(after(&s, 60), ADIT_TOO_HARD);
 }
 
 static void an_accepted_share_now_and_then_is_not_enough(void **state)
@@ -206,6 +233,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lost_shares_count_until_one_is_accepted),
+        cmocka_unit_test(one_mishap_counts_only_once_the_next_share_is_overdue),
+        cmocka_unit_test(a_hopeless_target_is_named_before_the_shares_that_it_cost),
         cmocka_unit_test(an_accepted_share_now_and_then_is_not_enough),
         cmocka_unit_test(work_grows_stale_though_it_is_sent_again),
         cmocka_unit_test(a_backup_is_not_stale_before_it_has_given_a_job),

@@ -40,17 +40,6 @@ SHIFTS_OF_NO_ROTATION = (2, 3, 4, 5, 8)  # addresses, and the seed's message
 MOST_SPILLS_OUTSIDE = 0.01  # of an outer loop's instructions
 MOST_GROWTH = 1.25  # of the Tip5 loop, from sm_86 to sm_120
 
-# What nvcc 12.9 still makes for RTX 50. These are shown each time; anything else or worse fails.
-UNMENDED = (
-    'autolykos_compact for sm_120: a loop has 7 of eight reads',
-    'autolykos_compact_mul for sm_120: a loop has 7 of eight reads',
-    'autolykos_fetch for sm_120: a loop has 6 of eight reads',
-    'autolykos_search for sm_120: a loop has 7 of eight reads',
-    'autolykos_search for sm_120: search has 1 spills in a hot loop of 18',
-    'autolykos_search_mul for sm_120: a loop has 7 of eight reads',
-    'autolykos_sift_packed for sm_120: sift has 35 spills in a hot loop of 34',
-)
-
 
 @dataclass(frozen=True)
 class Subject:
@@ -195,10 +184,8 @@ def main() -> int:
     chosen = [each for each in subjects(arguments.build) if re.search(arguments.only, str(each))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = [fault for each in pool.map(check, chosen) for fault in each]
-    new = [fault for fault in found if not fault.startswith(UNMENDED)]
-    print(*(fault if fault in new else f'{fault} (known)' for fault in found),
-          f'{len(found)} faults in {len(chosen)} compiled kernels', sep='\n')
-    return 1 if new or not chosen else 0
+    print(*found, f'{len(found)} faults in {len(chosen)} compiled kernels', sep='\n')
+    return 1 if found or not chosen else 0
 
 
 if __name__ == '__main__':

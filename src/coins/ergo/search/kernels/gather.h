@@ -2,6 +2,7 @@
 #ifndef ADIT_COINS_ERGO_SEARCH_KERNELS_GATHER_H
 #define ADIT_COINS_ERGO_SEARCH_KERNELS_GATHER_H
 
+#include "coins/ergo/search/kernels/half_sum.h"
 #include "coins/ergo/search/kernels/hashes.h"
 
 #define GATHER_SCRATCH 8 /* words a thread */
@@ -12,13 +13,18 @@
 #define CHOICE_OF_LOADS true
 #endif
 
-/* AMD's compiler would save registers by using one load before it starts another. */
+/* AMD's compiler would save registers by using one load before it starts another. NVIDIA's would
+ * pair up the words of each row that may be absent as soon as it has asked for them. */
 DEVICE void await_eight(uint4 *w)
 {
 #ifdef __AMDGCN__
     __asm__(""
             : "+v"(w[0]), "+v"(w[1]), "+v"(w[2]), "+v"(w[3]), "+v"(w[4]), "+v"(w[5]), "+v"(w[6]),
               "+v"(w[7]));
+#elif defined(REGISTER_PAIRS) && defined(PTX)
+    UNROLL
+    for (u32 k = 0; k < 8; k++)
+        __asm__("" : "+r"(w[k].x), "+r"(w[k].y), "+r"(w[k].z), "+r"(w[k].w));
 #endif
 }
 
@@ -47,7 +53,7 @@ DEVICE void copy_words(u32 to[8], const u32 from[8], u32 first)
 DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 seed[8], u32 side,
                        bool holes, u32 load, TABLE_PARAMETERS)
 {
-    u64 column[4] = {0}; /* each below 2^37 */
+    half_sum total = {{0}};
     u32 window[8];
     copy_words(window, seed, 0);
 
@@ -76,23 +82,13 @@ DEVICE void sum_halves(u32 sum[5], const adit_autolykos_params *p, const u32 see
 #ifdef ALIGNS_LATE
             words[k] = align_half(words[k], fifths[k], seed_index(p, window, k), side);
 #endif
-            column[0] += words[k].x;
-            column[1] += words[k].y;
-            column[2] += words[k].z;
-            column[3] += words[k].w;
+            include_half(&total, words[k]);
         }
         u32 turned[8];
         copy_words(turned, window, 2);
         copy_words(window, turned, 0);
     }
-
-    u64 carry = 0;
-    UNROLL
-    for (u32 i = 0; i < 4; i++) {
-        carry = high32(carry) + column[i];
-        sum[i] = low32(carry);
-    }
-    sum[4] = high32(carry);
+    carry_half(sum, &total);
 }
 
 /* The same, with the load that the host has chosen. Each kind has a loop of its own. */

@@ -5,7 +5,13 @@
 
 #include "coins/ergo/search/kernels/gather.h"
 
-KERNEL_UP_TO(ADIT_SEARCH_MAX_GROUP, 4)
+#ifdef REGISTER_PAIRS
+#define LARGEST_GROUPS_A_UNIT 3
+#else
+#define LARGEST_GROUPS_A_UNIT 4
+#endif
+
+KERNEL_UP_TO(ADIT_SEARCH_MAX_GROUP, LARGEST_GROUPS_A_UNIT)
 search(const adit_autolykos_params p, GLOBAL adit_claims *claims, TABLE_PARAMETERS)
 {
     SHARED u32 scratch[GATHER_SCRATCH * ADIT_SEARCH_MAX_GROUP];

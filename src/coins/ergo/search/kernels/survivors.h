@@ -15,6 +15,8 @@
  * which waits on arithmetic here, has been measured only with more. */
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
 #define GROUPS_A_UNIT 8
+#elif defined(PACKED) && defined(REGISTER_PAIRS)
+#define GROUPS_A_UNIT 4
 #elif defined(PACKED)
 #define GROUPS_A_UNIT 5
 #else

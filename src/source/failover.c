@@ -187,8 +187,6 @@ static void on_job(void *context, const adit_job *job)
     }
     set_job(m, m->gave_up ? NULL : job);
     look(m, 0, false);
-    if (job)
-        pass_all_blocks_on(f); /* ahead of any that this job gives */
     observe(m, adit_now());
     if (choose(f) || f->active == index_of(m))
         publish(f);
@@ -330,6 +328,7 @@ static void submit(adit_source *source, const adit_solution *solution)
                                  "its source is no longer in use", 0);
         return;
     }
+    pass_all_blocks_on(f); /* the older go first */
     m->pending++;
     m->source->ops->submit(m->source, solution);
 }

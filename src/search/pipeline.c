@@ -175,9 +175,12 @@ uint32_t adit_pipeline_room(const adit_pipeline *pipeline, const adit_job *job)
     const double seconds = !info->is_gpu ? CPU_LAUNCH_SECONDS
                            : waits       ? WAITING_LAUNCH_SECONDS
                                          : GPU_LAUNCH_SECONDS;
-    const uint32_t timely = adit_batch_size_next(&pipeline->batch_size, info,
-                                                 fmax(seconds, cadence_of(pipeline).seconds));
-    return (uint32_t)fmin(timely, fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
+    const adit_cadence cadence = cadence_of(pipeline);
+    const uint64_t grain = adit_max(cadence.grain, 1);
+    const uint32_t timely =
+        adit_batch_size_next(&pipeline->batch_size, info, fmax(seconds, cadence.seconds));
+    const uint64_t whole = adit_max(timely / grain, 1) * grain;
+    return (uint32_t)fmin((double)whole, fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
 }
 
 /* Waking costs a host tens of microseconds, so a full pipeline is looked at twice a launch. */

@@ -132,7 +132,7 @@ adit_cadence adit_autolykos_cadence(const adit_searcher *searcher)
     const adit_choice choice = adit_tuner_next(&room->tuner);
     const bool fetches = room->held && adit_strategy_fetches(choice.of[ADIT_KNOB_STRATEGY]);
     const double seconds = FETCHING_LAUNCH_SECONDS / (room->tuner.searching ? 2 : 1);
-    return (adit_cadence){fetches ? seconds : 0, fetches};
+    return (adit_cadence){.seconds = fetches ? seconds : 0, .one_by_one = fetches};
 }
 
 /* A driver may page a table long after it has granted it. The next block is the time to look. */

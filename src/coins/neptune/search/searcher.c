@@ -22,6 +22,7 @@ struct adit_searcher {
     adit_neptune_kernel kernel;
     plan_slot slots[PLANS];
     uint64_t launches;
+    uint32_t stamps; /* of the last */
 };
 
 static adit_job *sample_job(uint64_t height, uint64_t seed, double difficulty, adit_error *err)
@@ -70,11 +71,20 @@ static const char *kernel_in_use(const adit_searcher *s)
     return s->kernel.name;
 }
 
+/* A group takes its leaves through every stamp, however few of its threads have one. A slow device
+ * that began with less would never find the time for more. */
+static adit_cadence cadence(const adit_searcher *s)
+{
+    return (adit_cadence){.grain =
+                              adit_device_describe(s->dev)->is_host ? 0 : PLAN_GROUP * s->stamps};
+}
+
 static bool launch(adit_searcher *s, adit_queue *queue, adit_buffer *claims,
                    const adit_batch *batch, adit_error *err)
 {
     const plan_slot *slot = &s->slots[s->launches % PLANS];
     const bool used_before = s->launches++ >= PLANS;
+    s->stamps = adit_neptune_span(batch).stamps;
     return (!used_before || adit_marker_wait(s->dev, slot->free, err)) &&
            adit_neptune_kernel_launch(&s->kernel, s->dev, queue, claims, slot->buffer, batch,
                                       err) &&
@@ -92,5 +102,6 @@ const adit_algorithm adit_neptune = {
     .open = open_searcher,
     .close = close_searcher,
     .kernel_in_use = kernel_in_use,
+    .cadence = cadence,
     .launch = launch,
 };

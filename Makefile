@@ -31,7 +31,7 @@ unit_tests = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error --
 e2e_tests = ADIT=$(1)/adit $(PYTHON) -m pytest -q $(2) $(PYTEST_FLAGS)
 
 # The end-to-end tests mostly wait, so files run side by side. Those on a GPU need all its memory.
-SIDE_BY_SIDE = -n 3 --dist loadfile -m 'not gpu and not long'
+SIDE_BY_SIDE = -n 4 --dist loadfile -m 'not gpu and not long'
 MOSTLY_WAITING = -n 6 -m 'not gpu and not long'
 ON_OLD_GLIBC = pools pool_tls node_http neptune_port
 ALL_CARDS = -DADIT_CUDA_ARCHS=all

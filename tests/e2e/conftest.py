@@ -15,6 +15,11 @@ import wine
 from driver import BINARY, ROOT, UNDER_WINE, Adit, need_program
 from pool import Pool
 
+# By what follows "test_" in a file's name.
+RUN_NO_ADIT = """compiled_code cuda_build cuda_header ergo_recordings kernel_text layers
+    loopback_pool metal_text neptune_stand_in references setup""".split()
+SLOWEST = "solo_neptune metal tables emulated contract solo_ergo check faults dual".split()
+
 
 def pytest_configure():
     os.environ.setdefault("USER_CACHE_HOME",
@@ -38,9 +43,17 @@ def state_folder(tmp_path_factory, monkeypatch):
     return home / "adit"
 
 
+def subject_of(item):
+    return item.path.stem.removeprefix("test_")
+
+
 def pytest_collection_modifyitems(items):
+    """Files run side by side, so one of the slowest must not be the last to begin."""
+    items.sort(key=lambda item: subject_of(item) not in SLOWEST)
     for item in items:
-        if UNDER_WINE and (reason := wine.obstacle(item)):
+        if subject_of(item) in RUN_NO_ADIT and (UNDER_WINE or os.environ.get("ADIT_SANITIZE")):
+            item.add_marker(pytest.mark.skip("it does not run adit, so `make test` covers it"))
+        elif UNDER_WINE and (reason := wine.obstacle(item)):
             item.add_marker(pytest.mark.skip(f"not under wine: {reason}"))
 
 

@@ -37,7 +37,7 @@ def test_large_blocks_are_won_and_echoed(farm, way, tmp_path):
 
 def test_work_follows_proposals_and_tips(farm, way):
     node = farm.node(difficulty=NEVER, gap=None)
-    miner = farm.mine(farm.url(node, way))
+    miner = farm.mine(farm.url(node, way), "--intensity", "5%")
     miner.wait_for("no template yet")
     for reward in (10, 12):
         digest = node.propose(reward).metadata["digest"]
@@ -258,7 +258,7 @@ def test_a_win_on_the_earlier_proposal_is_still_sent(farm, way):
     node.once["ProvideNewTip"].append(busy_until_the_job_has_changed(cut_off))
     url = farm.url(node, way)
     with node.lock:
-        miner = farm.mine(url)
+        miner = farm.mine(url, "--intensity", "30%")
     wait_until(lambda: node.blocks or node.mistakes, "a block")
     assert node.blocks[0].proposal is earlier
     assert node.requests[SUBMIT] + node.requests["ProvideNewTip"] > 1
@@ -332,7 +332,7 @@ def test_no_restamp_keeps_the_composers_stamp(farm, way):
 
 
 def test_stamps_are_refreshed(farm):
-    node = farm.node(advance=False)
+    node = farm.node(difficulty=100_000, advance=False)  # no faster than the stand-in can judge
     farm.mine(node.url, "--pool-timeout", 0.6)
     first, = node.wait_blocks(1)
     wait_until(lambda: node.blocks[-1].header["timestamp"] > first.header["timestamp"] + 500)

@@ -8,10 +8,6 @@ import re
 
 # By the start of a test's name, from its file on.
 NAMES = {
-    "it does not run adit": """
-        test_compiled_code test_cuda_build test_cuda_header test_ergo_recordings test_kernel_text
-        test_layers test_loopback_pool test_metal_text test_neptune_stand_in test_references
-        test_setup::""",
     "it is slow there, and nothing in it differs by system": """
         test_api::test_the_page_on_a_phone test_check::test_oclgrind
         test_commands::test_ergo_vectors test_contract test_ergo_fitness test_faults test_fleet

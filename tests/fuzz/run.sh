@@ -8,7 +8,6 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 readonly seconds=${1:?usage: run.sh SECONDS [NAME...]} build=build-fuzz here=tests/fuzz
 declare -a names=("${@:2}")
-declare -i status=0
 if ((${#names[@]} == 0)); then
     mapfile -t names < <(basename -s .c "$here"/fuzz_*.c | sed 's/^fuzz_//')
 fi
@@ -17,18 +16,21 @@ cmake -S . -B "$build" -DCMAKE_C_COMPILER=clang -DADIT_CUDA=OFF -DADIT_TESTS=ON 
     -DADIT_SANITIZE=fuzzer-no-link,address,undefined >/dev/null
 cmake --build "$build" -j "${JOBS:-2}" --target "${names[@]/#/fuzz_}" | tail -n 20
 
-for name in "${names[@]}"; do
-    mkdir -p "$build/corpus/$name" "$build/findings"
-    options=(-max_total_time="$seconds" -timeout=20 -print_final_stats=1
+fuzz() {
+    local -r name=$1
+    local -a options=(-max_total_time="$seconds" -timeout=20 -print_final_stats=1
         -artifact_prefix="$build/findings/$name-" "$build/corpus/$name")
+    mkdir -p "$build/corpus/$name" "$build/findings"
     [[ ! -d $here/seeds/$name ]] || options+=("$here/seeds/$name")
     [[ ! -f $here/$name.dict ]] || options+=(-dict="$here/$name.dict")
-    if "$build/fuzz/fuzz_$name" "${options[@]}" 2>"$build/$name.log"; then
-        echo "$name: $(sed -n 's/^stat::number_of_executed_units: *//p' "$build/$name.log") inputs"
-    else
+    if ! "$build/fuzz/fuzz_$name" "${options[@]}" 2>"$build/$name.log"; then
         tail -n 60 "$build/$name.log"
         echo "$name: FAILED"
-        status=1
+        return 1
     fi
-done
-exit $status
+    echo "$name: $(sed -n 's/^stat::number_of_executed_units: *//p' "$build/$name.log") inputs"
+}
+
+export -f fuzz
+export seconds build here
+printf '%s\n' "${names[@]}" | xargs -P "${JOBS:-2}" -n 1 bash -c 'fuzz "$@"' fuzz

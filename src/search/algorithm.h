@@ -55,7 +55,7 @@ typedef struct adit_batch {
 typedef struct adit_cadence {
     double seconds;  /* for each; 0 for the usual */
     bool one_by_one; /* none may overlap another */
-    uint32_t grain;  /* nonces, of which a part takes as long as all; 0 for no such number */
+    uint32_t least;  /* nonces; fewer would take as long */
 } adit_cadence;
 
 typedef enum adit_judgement {

@@ -176,11 +176,9 @@ uint32_t adit_pipeline_room(const adit_pipeline *pipeline, const adit_job *job)
                            : waits       ? WAITING_LAUNCH_SECONDS
                                          : GPU_LAUNCH_SECONDS;
     const adit_cadence cadence = cadence_of(pipeline);
-    const uint64_t grain = adit_max(cadence.grain, 1);
     const uint32_t timely =
         adit_batch_size_next(&pipeline->batch_size, info, fmax(seconds, cadence.seconds));
-    const uint64_t whole = adit_max(timely / grain, 1) * grain;
-    return (uint32_t)fmin((double)whole, fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
+    return (uint32_t)fmin(fmax(timely, cadence.least), fmax(job->difficulty, 1) * CLAIMS_A_BATCH);
 }
 
 /* Waking costs a host tens of microseconds, so a full pipeline is looked at twice a launch. */

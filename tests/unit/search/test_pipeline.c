@@ -17,7 +17,7 @@ enum {
 };
 
 enum {
-    GRAIN = 20011,
+    LEAST_BATCH = 20011,
     LONG_BATCH = 1 << 19 /* takes at least 10 ms, on any host */
 };
 
@@ -240,22 +240,22 @@ static void launches_that_share_without_priority_are_given_time_to_wait(void **s
 static adit_cadence coarse(const adit_searcher *searcher)
 {
     (void)searcher;
-    return (adit_cadence){.grain = GRAIN};
+    return (adit_cadence){.least = LEAST_BATCH};
 }
 
-static void a_batch_is_made_of_whole_grains_from_the_first(void **state)
+static void no_batch_is_smaller_than_the_search_can_use(void **state)
 {
     (void)state;
     fault = NONE;
-    adit_algorithm grainy = toy;
-    grainy.cadence = coarse;
-    adit_pipeline *own = adit_pipeline_open(dev, &grainy, &(adit_search_options){0}, &err);
+    adit_algorithm coarse_toy = toy;
+    coarse_toy.cadence = coarse;
+    adit_pipeline *own = adit_pipeline_open(dev, &coarse_toy, &(adit_search_options){0}, &err);
     assert_ok(own, &err);
     adit_job *job = sample_job(0, 0, 1e30, &err);
     for (int i = 0; i < 4; i++) {
         const uint32_t room = adit_pipeline_room(own, job);
         adit_result result;
-        assert_true(room > 0 && room % GRAIN == 0);
+        assert_true(room >= LEAST_BATCH);
         assert_ok(adit_pipeline_search(own, &result, job, 0, room, &err), &err);
     }
     adit_job_release(job);
@@ -272,7 +272,7 @@ int main(void)
         cmocka_unit_test(launches_settle_on_their_time),
         cmocka_unit_test(only_a_full_pipeline_of_long_launches_lets_its_caller_sleep_longer),
         cmocka_unit_test(launches_that_share_without_priority_are_given_time_to_wait),
-        cmocka_unit_test(a_batch_is_made_of_whole_grains_from_the_first),
+        cmocka_unit_test(no_batch_is_smaller_than_the_search_can_use),
     };
     const adit_device_info info = device_or_skip(ADIT_CPU);
     dev = adit_device_open(&info, &err);

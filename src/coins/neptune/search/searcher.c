@@ -75,8 +75,8 @@ static const char *kernel_in_use(const adit_searcher *s)
  * that began with less would never find the time for more. */
 static adit_cadence cadence(const adit_searcher *s)
 {
-    return (adit_cadence){.grain =
-                              adit_device_describe(s->dev)->is_host ? 0 : PLAN_GROUP * s->stamps};
+    const bool has_groups = !adit_device_describe(s->dev)->is_host;
+    return (adit_cadence){.least = has_groups ? PLAN_GROUP * s->stamps : 0};
 }
 
 static bool launch(adit_searcher *s, adit_queue *queue, adit_buffer *claims,

@@ -15,13 +15,14 @@ trap 'rm -r "$stage"' EXIT
 # Fills a folder of the stage with those files, and with what every system gets.
 gather() {
     mkdir "$stage/$1"
-    cp -r README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs include "$2/licences" "${@:3}" "$stage/$1"
+    cp -r README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs include packaging/monitoring \
+        "$2/licences" "${@:3}" "$stage/$1"
     chmod -R u=rwX,go=rX "$stage/$1"
 }
 
 pack_tarball() {
     local -r name=adit-$version-linux-x86_64
-    gather "$name" "$linux" "$linux"/{adit,libadit.so*} packaging/{adit.1,adit.bash,*.service,monitoring}
+    gather "$name" "$linux" "$linux"/{adit,libadit.so*} packaging/{adit.1,adit.bash,*.service}
     tar -C "$stage" --sort=name --owner=0 --group=0 --numeric-owner -czf "$folder/$name.tar.gz" "$name"
 }
 

@@ -39,7 +39,7 @@ def program_in(folder):
     return program
 
 
-@pytest.mark.parametrize("kind", ["tarball", "deb"])
+@pytest.mark.parametrize("kind", ["tarball", "deb", "zip"])
 def test_the_alerts_and_the_dashboard_are_shipped(unpacked, kind):
     shipped = {path.name for path in unpacked[kind].rglob("monitoring/*")}
     assert shipped >= {"alerts.yml", "dashboard.json"}

@@ -23,12 +23,20 @@ enum {
     GIVEN_DESCRIPTORS = 64 /* those below it that were open at the start stay open */
 };
 
+typedef struct strings {
+    char *bytes; /* each ends in a zero */
+    size_t size;
+    bool spoilt; /* there was no memory for one */
+} strings;
+
 /* A process has one command line, and a signal's handler gets no context. */
 static struct {
     int argc;
-    char **shown;  /* main()'s, in which the secrets get wiped */
-    char *strings; /* NULL if they could not be kept */
-    size_t size, inherited_size;
+    char **shown; /* main()'s, in which the secrets get wiped */
+    strings kept;
+    strings fresh; /* the inputs that are not settled yet */
+    size_t inputs_at, inherited_size;
+    bool started;     /* the first inputs are settled */
     char **arguments; /* of the first process, followed by their text */
     char *program;
     int from, to; /* the nameless files: the last process's, and ours */
@@ -40,17 +48,20 @@ static struct {
     pthread_t main;
 } self = {.from = -1, .to = -1};
 
-static bool keep(const char *text)
+static void append(strings *to, const char *bytes, size_t size)
 {
-    const size_t size = strlen(text) + 1;
-    char *grown = realloc(self.strings, self.size + size);
-    if (grown)
-        memcpy(grown + self.size, text, size);
-    else
-        free(self.strings);
-    self.strings = grown;
-    self.size = grown ? self.size + size : 0;
-    return grown != NULL;
+    char *grown = realloc(to->bytes, to->size + size);
+    to->spoilt |= !grown;
+    if (!grown)
+        return;
+    memcpy(grown + to->size, bytes, size);
+    to->bytes = grown;
+    to->size += size;
+}
+
+static void keep(strings *to, const char *text)
+{
+    append(to, text, strlen(text) + 1);
 }
 
 static const char *after(const char *text)
@@ -73,15 +84,17 @@ static char **read_arguments(void)
     if (pread(self.from, &size, sizeof size, 0) != sizeof size)
         return NULL;
     const size_t pointers = ((size_t)self.argc + 1) * sizeof(char *);
-    self.strings = calloc(1, size + 1);
+    self.kept = (strings){.bytes = calloc(1, size + 1), .size = size};
     self.arguments = calloc(1, pointers + size + 1);
-    if (!self.strings || !self.arguments ||
-        pread(self.from, self.strings, size, sizeof size) != (ssize_t)size)
+    if (!self.kept.bytes || !self.arguments ||
+        pread(self.from, self.kept.bytes, size, sizeof size) != (ssize_t)size)
         return NULL;
-    self.size = self.inherited_size = size;
-    char *text = memcpy((char *)self.arguments + pointers, self.strings, size);
-    for (int i = 0; i < self.argc; i++, text += strlen(text) + 1)
-        self.arguments[i] = text;
+    self.inherited_size = size;
+    char *text = memcpy((char *)self.arguments + pointers, self.kept.bytes, size);
+    for (int i = 0; i < self.argc; i++) {
+        self.arguments[i] = text + self.inputs_at;
+        self.inputs_at += strlen(self.arguments[i]) + 1;
+    }
     return self.arguments;
 }
 
@@ -95,8 +108,9 @@ char **adit_restart_arguments(int argc, char **argv)
     for (int fd = 0; fd < GIVEN_DESCRIPTORS; fd++)
         self.given |= (uint64_t)(fcntl(fd, F_GETFD) == 0) << fd;
     if (self.from < 0) {
-        for (int i = 0; i < argc && keep(argv[i]); i++)
-            continue;
+        for (int i = 0; i < argc; i++)
+            keep(&self.kept, argv[i]);
+        self.inputs_at = self.kept.size;
         return argv;
     }
     if (!read_arguments()) { /* `argv` has stars for passwords */
@@ -108,23 +122,47 @@ char **adit_restart_arguments(int argc, char **argv)
 
 void adit_restart_keep_input(const char *path, const char *text)
 {
+    keep(&self.fresh, path);
+    keep(&self.fresh, text);
+}
+
+static bool can_be_read_again(const char *path)
+{
     struct stat file;
-    const bool lasting = strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode);
-    if (self.strings && self.to < 0 && !lasting && keep(path))
-        keep(text);
+    return strcmp(path, "-") != 0 && (stat(path, &file) != 0 || S_ISREG(file.st_mode));
 }
 
 const char *adit_restart_kept_input(const char *path)
 {
-    if (!self.strings || self.inherited_size == 0)
+    if (self.kept.size == self.inputs_at || (self.started && can_be_read_again(path)))
         return NULL;
-    const char *at = self.strings;
-    for (int i = 0; i < self.argc; i++)
-        at = after(at);
-    for (; at < self.strings + self.inherited_size; at = after(after(at)))
+    const char *end = self.kept.bytes + self.kept.size;
+    for (const char *at = self.kept.bytes + self.inputs_at; at < end; at = after(after(at)))
         if (strcmp(at, path) == 0)
             return after(at);
     return NULL;
+}
+
+/* This drops the bequest, which lay behind the old strings. */
+static bool write_strings(void)
+{
+    const size_t size = self.kept.size;
+    return !self.kept.spoilt && pwrite(self.to, &size, sizeof size, 0) == sizeof size &&
+           pwrite(self.to, self.kept.bytes, size, sizeof size) == (ssize_t)size &&
+           ftruncate(self.to, (off_t)(sizeof size + size)) == 0;
+}
+
+void adit_restart_settle_inputs(bool accepted)
+{
+    if (accepted && self.fresh.size > 0 && !self.fresh.spoilt) {
+        self.kept.size = self.inputs_at;
+        append(&self.kept, self.fresh.bytes, self.fresh.size);
+        if (self.to >= 0)
+            write_strings();
+    }
+    free(self.fresh.bytes);
+    self.fresh = (strings){0};
+    self.started = true;
 }
 
 static int open_nameless(void)
@@ -143,7 +181,7 @@ static int open_nameless(void)
 /* The program goes by its path, which keeps its name in `ps`, and its libraries beside it. */
 bool adit_restart_prepare(void)
 {
-    if (!self.strings)
+    if (self.argc == 0)
         return false;
     self.program = realpath("/proc/self/exe", NULL);
     self.descriptors = (int)adit_min(adit_descriptor_limit(), MOST_DESCRIPTORS);
@@ -152,21 +190,19 @@ bool adit_restart_prepare(void)
     char handover[48];
     snprintf(handover, sizeof handover, "%ld:%d", (long)getpid(), self.to);
     return self.to >= 0 && fcntl(self.to, F_SETFD, FD_CLOEXEC) == 0 && fchmod(self.to, 0600) == 0 &&
-           write(self.to, &self.size, sizeof self.size) == sizeof self.size &&
-           write(self.to, self.strings, self.size) == (ssize_t)self.size &&
-           setenv(HANDOVER, handover, 1) == 0;
+           write_strings() && setenv(HANDOVER, handover, 1) == 0;
 }
 
 void adit_restart_bequeath(const void *bytes, size_t size)
 {
-    const off_t at = (off_t)(sizeof self.size + self.size);
+    const off_t at = (off_t)(sizeof self.kept.size + self.kept.size);
     if (pwrite(self.to, bytes, size, at) != (ssize_t)size)
         (void)!ftruncate(self.to, at); /* none is better than a part */
 }
 
 bool adit_restart_inherit(void *bytes, size_t size)
 {
-    const size_t at = sizeof self.size + self.inherited_size;
+    const size_t at = sizeof self.kept.size + self.inherited_size;
     struct stat file;
     return self.from >= 0 && fstat(self.from, &file) == 0 && (size_t)file.st_size == at + size &&
            pread(self.from, bytes, size, (off_t)at) == (ssize_t)size;

@@ -11,13 +11,18 @@
  * restart, a copy of what the first process was given. */
 char **adit_restart_arguments(int argc, char **argv);
 
-/* A pipe can be read only once, so its text is kept for the next process. Other files are not.
- * The second returns NULL unless an earlier process kept that path. */
+/* The next process starts from the texts that this one has accepted, whatever has become of their
+ * files since. So each is kept as it is read, and then all are accepted, in place of the earlier
+ * ones, or dropped. Accepting drops the bequest. */
 void adit_restart_keep_input(const char *path, const char *text);
+void adit_restart_settle_inputs(bool accepted);
+
+/* The text to take in place of that file's, or NULL. Once the first inputs are settled, there is
+ * one only for a pipe, which cannot be read again. */
 const char *adit_restart_kept_input(const char *path);
 
 /* Makes a restart possible, and says whether it is: on some systems it is not. Call it once, after
- * the inputs are read and before a driver starts threads. */
+ * the inputs are settled and before a driver starts threads. */
 bool adit_restart_prepare(void);
 
 /* The rest are for a process that is prepared. */

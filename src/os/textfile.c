@@ -107,9 +107,8 @@ static char *read_file(const char *path, size_t limit, adit_error *err)
 char *adit_textfile_read(const char *path, size_t limit, adit_error *err)
 {
     const char *kept = adit_restart_kept_input(path);
-    if (kept)
-        return adit_textfile_decode((const uint8_t *)kept, strlen(kept), path, err);
-    char *text = read_file(path, limit, err);
+    char *text = kept ? adit_textfile_decode((const uint8_t *)kept, strlen(kept), path, err)
+                      : read_file(path, limit, err);
     if (text)
         adit_restart_keep_input(path, text);
     return text;

@@ -15,6 +15,11 @@ void adit_restart_keep_input(const char *path, const char *text)
     (void)path, (void)text;
 }
 
+void adit_restart_settle_inputs(bool accepted)
+{
+    (void)accepted;
+}
+
 const char *adit_restart_kept_input(const char *path)
 {
     (void)path;

@@ -1,5 +1,6 @@
 """A card's fault spoils its driver for the life of the process, so adit starts itself again."""
 
+import json
 import re
 import signal
 import subprocess
@@ -61,6 +62,32 @@ def test_a_restart_keeps_the_totals_the_port_and_the_secrets(rig, pool, supervis
     assert (again.login, again.password) == ("from-a-pipe", "hunter2")
     wait_until(lambda: api.request("/healthz").status == 200)
     assert miner.stop(signal.SIGTERM) == 0 and miner.output.count("total autolykos2") == 1
+
+
+def test_a_restart_keeps_the_settings_that_were_last_accepted(rig, make_pool, tmp_path):
+    def reload(pool, words):
+        config.write_text(json.dumps({"url": pool.url, "user": f"@{login}"}) if pool else "{")
+        miner.popen.send_signal(signal.SIGHUP)
+        miner.wait_for(words)
+
+    first, second = make_pool(), make_pool(seed=2)
+    config, login = tmp_path / "adit.json", tmp_path / "login.txt"
+    config.write_text(json.dumps({"url": first.url, "user": f"@{login}"}))
+    login.write_text("accepted")
+    miner = rig.adit.start(*SMALL, "-d", "8a:00.0", "-c", config, env=rig.env,
+                           start_new_session=True)
+    miner.wait_for(f"{LABEL}: share accepted")
+    reload(second, "the pools have changed")
+    second.wait_login()
+    reload(None, "nothing has changed")
+    login.unlink()
+    strike(rig, miner, "fail", "restarting the process")
+    miner.wait_for(f"{LABEL}: recovered")
+    assert second.wait_login(2).login == "accepted" and len(first.clients) == 1
+
+    login.write_text("changed")
+    reload(first, "the pools have changed")
+    assert first.wait_login(2).login == "changed"
 
 
 def test_a_card_that_fails_in_every_process_is_left_out(rig, pool):

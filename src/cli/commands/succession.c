@@ -17,6 +17,7 @@ void adit_succession_begin(adit_succession *succession, bool wanted)
                             strncmp(will->version, ADIT_VERSION, sizeof will->version) == 0;
     if (!succession->restarted)
         memset(will, 0, sizeof *will);
+    adit_restart_settle_inputs(true);
     succession->possible = wanted && adit_restart_prepare();
     succession->began = adit_now();
     snprintf(succession->own.version, sizeof succession->own.version, "%s", ADIT_VERSION);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/files.h"
+#include "os/restart.h"
 #include "source/demo.h"
 
 static size_t pools_of(const adit_pool *pools[ADIT_MAX_ENDPOINTS], const adit_mining_plan *plan,
@@ -144,7 +145,9 @@ bool adit_supply_reload(adit_supply *supply)
         return false;
     adit_error err;
     adit_mining_plan *plan = read_plan(supply, &err);
-    if (plan && change_pools(supply, plan, &err))
+    const bool accepted = plan && change_pools(supply, plan, &err);
+    adit_restart_settle_inputs(accepted);
+    if (accepted)
         tell_outcome(supply, plan);
     else
         adit_log_line(supply->log, ADIT_LOG_ERROR, "nothing has changed: %s", err.message);

@@ -15,7 +15,8 @@ function(not_on_windows name reason)
 endfunction()
 
 not_on_windows(test_assert "needs fork()")
-foreach(name test_autolykos_host_table_cache test_autolykos_table_cache)
+foreach(name test_autolykos_host_table_cache test_autolykos_scarce_table_cache
+             test_autolykos_shared_table_cache test_autolykos_table_cache)
   not_on_windows(${name} "is slow under wine, and nothing in it differs by system")
 endforeach()
 not_on_windows(test_cgroup "is of Linux's control groups")

@@ -64,30 +64,49 @@ def test_a_restart_keeps_the_totals_the_port_and_the_secrets(rig, pool, supervis
     assert miner.stop(signal.SIGTERM) == 0 and miner.output.count("total autolykos2") == 1
 
 
-def test_a_restart_keeps_the_settings_that_were_last_accepted(rig, make_pool, tmp_path):
-    def reload(pool, words):
-        config.write_text(json.dumps({"url": pool.url, "user": f"@{login}"}) if pool else "{")
-        miner.popen.send_signal(signal.SIGHUP)
-        miner.wait_for(words)
+class Settings:
+    """A config file and its login file, for a miner that rereads them."""
 
+    def __init__(self, rig, folder, pool):
+        self.config, self.login = folder / "adit.json", folder / "login.txt"
+        self.write(pool, "first")
+        self.miner = rig.adit.start(*SMALL, "-d", "8a:00.0", "-c", self.config, env=rig.env,
+                                    start_new_session=True)
+        self.api = Api(self.miner)
+        self.miner.wait_for(f"{LABEL}: share accepted")
+
+    def write(self, pool, login):
+        self.config.write_text(json.dumps({"url": pool.url, "user": f"@{self.login}"}))
+        self.login.write_text(login)
+
+    def reload(self, words):
+        self.miner.popen.send_signal(signal.SIGHUP)
+        self.miner.wait_for(words)
+
+
+def test_a_restart_keeps_the_settings_that_were_last_accepted(rig, make_pool, tmp_path):
     first, second = make_pool(), make_pool(seed=2)
-    config, login = tmp_path / "adit.json", tmp_path / "login.txt"
-    config.write_text(json.dumps({"url": first.url, "user": f"@{login}"}))
-    login.write_text("accepted")
-    miner = rig.adit.start(*SMALL, "-d", "8a:00.0", "-c", config, env=rig.env,
-                           start_new_session=True)
-    miner.wait_for(f"{LABEL}: share accepted")
-    reload(second, "the pools have changed")
+    settings = Settings(rig, tmp_path, first)
+    settings.write(second, "accepted")
+    settings.reload("the pools have changed")
     second.wait_login()
-    reload(None, "nothing has changed")
-    login.unlink()
-    strike(rig, miner, "fail", "restarting the process")
-    miner.wait_for(f"{LABEL}: recovered")
+    settings.config.write_text("{")
+    settings.reload("nothing has changed")
+    settings.login.unlink()
+    strike(rig, settings.miner, "fail", "restarting the process")
+    settings.miner.wait_for(f"{LABEL}: recovered")
     assert second.wait_login(2).login == "accepted" and len(first.clients) == 1
 
-    login.write_text("changed")
-    reload(first, "the pools have changed")
-    assert first.wait_login(2).login == "changed"
+
+def test_an_abort_loses_neither_the_reload_before_it_nor_one_within_it(rig, make_pool, tmp_path):
+    first, second = make_pool(), make_pool(seed=2)
+    settings = Settings(rig, tmp_path, first)
+    settings.reload("the pools are the same")
+    strike(rig, settings.miner, "abort", "the process was aborted")
+    settings.write(second, "meanwhile")
+    settings.miner.popen.send_signal(signal.SIGHUP)
+    assert Api(settings.miner).port == settings.api.port
+    assert second.wait_login().login == "meanwhile"
 
 
 def test_a_card_that_fails_in_every_process_is_left_out(rig, pool):

@@ -90,6 +90,14 @@ static void on_hangup(evutil_socket_t unused, short what, void *context)
     s->hung_up = s->hangup != 0;
 }
 
+static void on_bequest(evutil_socket_t unused, short what, void *context)
+{
+    (void)unused, (void)what;
+    session *s = context;
+    if (!s->stopping)
+        adit_succession_update(&s->succession, s->engine, s->api ? adit_api_url(s->api) : NULL);
+}
+
 /* SIGHUP also comes from a terminal that is closing, and perhaps before it has. */
 static void on_reload_timer(evutil_socket_t unused, short what, void *context)
 {
@@ -100,6 +108,7 @@ static void on_reload_timer(evutil_socket_t unused, short what, void *context)
     if (!s->reload_due || s->stopping || !adit_supply_reload(&s->supply))
         return;
     s->reload_due = false;
+    on_bequest(-1, 0, s);
     adit_prices_reroute(&s->prices, adit_supply_proxy(&s->supply), s->loop, s->log);
 }
 
@@ -127,14 +136,6 @@ static void on_look(evutil_socket_t unused, short what, void *context)
     adit_engine_snapshot(s->engine, &s->snapshot);
     adit_meter_read(&s->prices.meter, &s->snapshot);
     adit_chronicle_look(s->chronicle, &s->snapshot);
-}
-
-static void on_bequest(evutil_socket_t unused, short what, void *context)
-{
-    (void)unused, (void)what;
-    session *s = context;
-    if (!s->stopping)
-        adit_succession_update(&s->succession, s->engine, s->api ? adit_api_url(s->api) : NULL);
 }
 
 static void pause_for_api(void *context, size_t device, bool paused)
@@ -235,6 +236,8 @@ static bool start(session *s, adit_error *err)
     s->supply.log = s->log;
     if (!adit_supply_start(&s->supply, err) || !adit_prices_start(&s->prices, s->loop, s->log, err))
         return false;
+    if (s->succession.restarted && adit_supply_can_reload(&s->supply))
+        s->reload_due = true; /* a SIGHUP may have come in between */
     on_bequest(-1, 0, s);
     on_look(-1, 0, s);
     return true;

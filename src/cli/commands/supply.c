@@ -79,6 +79,13 @@ static bool check_rereadable(const char *path, adit_error *err)
                      strerror(errno));
 }
 
+bool adit_supply_can_reload(const adit_supply *supply)
+{
+    const char *path = supply->plan->of[ADIT_OPT_CONFIG].text;
+    adit_error ignored;
+    return path && check_rereadable(path, &ignored);
+}
+
 static adit_mining_plan *read_plan(const adit_supply *supply, adit_error *err)
 {
     if (!check_rereadable(supply->plan->of[ADIT_OPT_CONFIG].text, err))

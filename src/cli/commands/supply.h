@@ -17,6 +17,9 @@ typedef struct adit_supply {
 
 bool adit_supply_start(const adit_supply *supply, adit_error *err);
 
+/* Whether there is a config file that could be read again. */
+bool adit_supply_can_reload(const adit_supply *supply);
+
 /* Reads the config file again and says what came of it. A bad file changes nothing. Returns false,
  * having done nothing, while a found block waits for its node: try again later. */
 bool adit_supply_reload(adit_supply *supply);

@@ -71,8 +71,8 @@ static const char *kernel_in_use(const adit_searcher *s)
     return s->kernel.name;
 }
 
-/* A group takes its leaves through every stamp, however few of its threads have one. A slow device
- * that began with less would never find the time for more. */
+/* A group costs the same however few of its threads have a leaf, so a slow device that began with
+ * less than a group's leaves would never find the time for more. */
 static adit_cadence cadence(const adit_searcher *s)
 {
     const bool has_groups = !adit_device_describe(s->dev)->is_host;

@@ -1,58 +1,12 @@
 /* Every check must fail on a device that is wrong. Each test wraps a real back end and plants one
  * deterministic fault in it; the sparse check's faults are in test_sparse.c. */
-#include "support.h"
+#include "faulty_device.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "check/memory/rows.h"
-#include "check/verdict.h"
-#include "checking.h"
-#include "device/backend.h"
-#include "os/files.h"
 #include "search/claims.h"
-#include "searching.h"
-
-static const adit_backend *real;
-static adit_backend faulty;
-static adit_device_info device;
-static unsigned calls; /* for the fault to count with */
-static atomic_bool stop;
-
-static void wrap(adit_api api)
-{
-    device = device_or_skip(api);
-    real = device.backend;
-    faulty = *real;
-    device.backend = &faulty;
-    device.largest_buffer = 2 * ADIT_MIB;
-    calls = 0;
-    stop = false;
-}
-
-static adit_check_settings small(const char *only)
-{
-    return (adit_check_settings){
-        .only = only, .json = true, .memory_limit = 4 * ADIT_MIB, .groups = 8, .stop = &stop};
-}
-
-static const check_run *check(const char *only)
-{
-    return run_check(small(only), &device, 1);
-}
-
-static const json_t *item(const json_t *object, const char *key, size_t i)
-{
-    return json_array_get(json_object_get(object, key), i);
-}
-
-static bool launch_nothing(adit_device *dev, adit_queue *queue, const adit_launch *launch,
-                           adit_error *err)
-{
-    return dev && queue && launch && err;
-}
 
 /* hashes */
 
@@ -96,30 +50,6 @@ static void hashes_fail_for_one_wrong_claim(void **state)
 }
 
 /* memory */
-
-#define STUCK_AT (3 * ADIT_MIB + 8 * 1001)
-
-static bool is_fill(const adit_launch *launch)
-{
-    return launch->arg_count == 4;
-}
-
-/* Bit 13 of one word cannot be cleared. */
-static bool launch_with_stuck_bit(adit_device *dev, adit_queue *queue, const adit_launch *launch,
-                                  adit_error *err)
-{
-    const bool ok = real->launch(dev, queue, launch, err);
-    const uint64_t start = 8 * *(const uint64_t *)launch->args[1].value;
-    if (!ok || !is_fill(launch) || STUCK_AT - start >= launch->threads * sizeof(adit_row))
-        return ok;
-    adit_buffer *buffer = (adit_buffer *)launch->args[0].buffer;
-    uint64_t word;
-    assert_true(real->read(dev, queue, &word, buffer, STUCK_AT - start, 8, err));
-    assert_true(adit_queue_finish(dev, queue, err));
-    word |= 1 << 13;
-    return real->write(dev, queue, buffer, STUCK_AT - start, &word, 8, err) &&
-           adit_queue_finish(dev, queue, err);
-}
 
 static void memory_names_a_stuck_bit(void **state)
 {
@@ -321,115 +251,6 @@ static void barrier_reports_the_worst_run(void **state)
     assert_contains(run->err.message, "--artifacts");
 }
 
-/* The soak and the verdicts. A round of the memory check is 12 launches. */
-
-static bool launch_wrong_in_round_two(adit_device *dev, adit_queue *queue,
-                                      const adit_launch *launch, adit_error *err)
-{
-    const unsigned round = calls++ / 12;
-    stop = round == 3;
-    return (round == 1 ? launch_with_stuck_bit : real->launch)(dev, queue, launch, err);
-}
-
-static void a_soak_keeps_a_failure_that_does_not_recur(void **state)
-{
-    (void)state;
-    wrap(ADIT_CPU);
-    faulty.launch = launch_wrong_in_round_two;
-    adit_check_settings settings = small("memory");
-    settings.duration = 600;
-    const check_run *run = run_check(settings, &device, 1);
-    assert_result(run, "fail", "wrong bits 0000000000002000");
-    assert_int_equal(number_at(run->check, "rounds"), 4);
-    assert_int_equal(number_at(run->check, "failures"), 1);
-    assert_true(json_is_null(json_object_get(json_object_get(run->device, "soak"), "peak_watts")));
-}
-
-static void a_soak_fails_on_errors_that_ecc_could_not_correct(void **state)
-{
-    (void)state;
-    adit_readings readings = adit_no_readings();
-    readings.ecc_corrected = 40;
-    readings.ecc_uncorrected = 2;
-    adit_watch watch = adit_watch_start(readings);
-    readings.ecc_corrected = 43;
-    readings.core_celsius = 88;
-    readings.throttle = ADIT_THROTTLE_HEAT | ADIT_THROTTLE_POWER;
-    adit_watch_add(&watch, readings);
-    adit_watch_add(&watch, adit_no_readings());
-
-    char *line;
-    size_t size;
-    FILE *out = adit_text_stream_open(&line, &size);
-    adit_watch_print(out, &watch, true);
-    adit_text_stream_close(out, &line, &size);
-    assert_string_equal(
-        line, ", up to 88 C, throttled by power and heat, ECC 3 corrected, 0 uncorrected");
-    free(line);
-
-    adit_error why;
-    const adit_device_run run = {.chosen = 1, .findings = {{.runs = 1, .grade = ADIT_PASS}}};
-    assert_int_equal(adit_device_run_grade(&run, &watch, &why), ADIT_PASS);
-    readings.ecc_uncorrected = 3;
-    adit_watch_add(&watch, readings);
-    assert_int_equal(adit_device_run_grade(&run, &watch, &why), ADIT_FAIL);
-    assert_int_equal(why.code, ADIT_E_WRONG);
-}
-
-static adit_device *open_nothing(const adit_device_info *info, adit_error *err)
-{
-    adit_error_set(err, ADIT_E_UNAVAILABLE, "%s has fallen off the bus", info->label);
-    return NULL;
-}
-
-static void one_bad_device_spoils_the_verdict_but_not_the_others(void **state)
-{
-    (void)state;
-    wrap(ADIT_CPU);
-    faulty.launch = launch_with_stuck_bit;
-    adit_backend absent = *real;
-    absent.open = open_nothing;
-    adit_device_info rig[] = {device, device, device};
-    rig[0].backend = &absent;
-    rig[2].backend = real;
-
-    for (unsigned soak = 0; soak < 2; soak++) {
-        adit_check_settings settings = small("memory,barrier");
-        settings.duration = soak * 1e-3;
-        const check_run *run = run_check(settings, rig, 3);
-        assert_int_equal(run->status, 1);
-        assert_string_equal(text_at(run->json, "verdict"), "fail");
-        assert_string_equal(text_at(item(run->json, "devices", 0), "verdict"), "error");
-        assert_string_equal(text_at(item(run->json, "devices", 1), "verdict"), "fail");
-        assert_string_equal(text_at(item(run->json, "devices", 2), "verdict"), "pass");
-    }
-    stop = true;
-    assert_result(run_check(small("memory"), &rig[2], 1), "error", "stopped before it ran");
-}
-
-static bool launch_and_hang(adit_device *dev, adit_queue *queue, const adit_launch *launch,
-                            adit_error *err)
-{
-    while (dev)
-        pause();
-    return launch_nothing(dev, queue, launch, err);
-}
-
-static void a_device_that_hangs_gets_its_verdict(void **state)
-{
-    (void)state;
-    static adit_backend hanging;
-    wrap(ADIT_CPU);
-    hanging = *real;
-    hanging.launch = launch_and_hang;
-    device.backend = &hanging;
-    adit_check_settings settings = small("memory,sparse");
-    settings.patience = 0.2;
-    assert_result(run_check(settings, &device, 1), "error", "has hung");
-    settings.duration = 600;
-    assert_result(run_check(settings, &device, 1), "error", "has hung");
-}
-
 int main(void)
 {
     static const adit_api cpu = ADIT_CPU, opencl = ADIT_OPENCL;
@@ -443,10 +264,6 @@ int main(void)
         cmocka_unit_test(shared_memory_tells_shared_from_copied_from_stale),
         cmocka_unit_test(barrier_puts_a_mismatch_above_an_error),
         cmocka_unit_test(barrier_reports_the_worst_run),
-        cmocka_unit_test(a_soak_keeps_a_failure_that_does_not_recur),
-        cmocka_unit_test(a_soak_fails_on_errors_that_ecc_could_not_correct),
-        cmocka_unit_test(one_bad_device_spoils_the_verdict_but_not_the_others),
-        cmocka_unit_test(a_device_that_hangs_gets_its_verdict),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -47,10 +47,11 @@ def test_a_backup_still_gets_its_verdicts_after_the_return(adit, make_pool):
     miner.wait_for("switching back")
     first.wait_accepted(2)
     with second.changed:
+        second.handlers["mining.submit"] = second.on_submit  # for any that are still on their way
         for client, request in held:
             second.on_submit(client, request)
     second.wait(lambda: not second.open_clients, "the backup to be let go")
-    assert len(second.accepted) == len(held) and not first.invalid
+    assert len(second.accepted) == len(second.shares) >= len(held) and not first.invalid
     assert finish(miner)["accepted"] >= len(held) + 2
 
 

@@ -24,6 +24,7 @@ typedef struct worker {
     size_t turn;                      /* the coin that last had a processor */
     uint64_t heights[ADIT_MAX_COINS]; /* of the jobs last prepared */
     double built_at;                  /* the last sign of table work */
+    bool building;                    /* a table was unfinished at the last step */
 } worker;
 
 static void exchange(worker *w)
@@ -88,18 +89,19 @@ static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
     return adit_miner_feed(&w->miners[coin], moved, &w->orders.work[coin], err);
 }
 
-/* The memory offset has to be down before the first step of a table, so any new height counts. */
+/* The memory offset has to be down before the first step of a table, so any new height counts.
+ * It stays down through a rest or a stall in the middle of one. */
 static bool prepare(worker *w, size_t coin, adit_device_state *state, adit_error *err)
 {
     adit_miner *miner = &w->miners[coin];
     const adit_posting *work = &w->orders.work[coin];
-    if (work->job && work->job->height != w->heights[coin]) {
+    if (work->job) {
+        const double now = adit_now();
+        if (w->building || work->job->height != w->heights[coin])
+            w->built_at = now;
         w->heights[coin] = work->job->height;
-        w->built_at = adit_now();
+        adit_controls_building(w->settings->controls, now - w->built_at < BUILD_GRACE_SECONDS);
     }
-    if (work->job)
-        adit_controls_building(w->settings->controls,
-                               adit_now() - w->built_at < BUILD_GRACE_SECONDS);
     const uint64_t steps = miner->readiness.steps;
     if (!adit_miner_prepare(miner, state, work, err))
         return false;
@@ -123,6 +125,7 @@ static bool advance(worker *w, bool *moved, adit_error *err)
             excuse(&w->miners[i]);
         }
     }
+    w->building = building;
     w->report.state = building ? ADIT_BUILDING : ready[0] || ready[1] ? ADIT_MINING : ADIT_IDLE;
     if (ready[0] && ready[1])
         return feed_both(w, moved, err);

@@ -1,11 +1,14 @@
 """Clocks, power limits and fans, on stand-ins alone: see rig.py."""
 
 import signal
+import time
 
 import pytest
 
-from driver import wait_until
+from driver import BINARY, wait_until
+from monitor import Api
 from rig import ADDRESS, rig  # noqa: F401 (a fixture)
+from solo import NEVER
 
 ALL = ("--power-limit", "75%", "--fan", 70, "--core-lock", 1410, "--mem-lock", 5001,
        "--core-offset", -200, "--mem-offset", "+2000")
@@ -146,6 +149,22 @@ def test_the_memory_offset_drops_for_each_table(rig, pool):
             pool.new_job(pool.job.height + 1)
     assert miner.stop() == 0
     assert [int(line.split()[1]) for line in rig.changes()] == [2000, -100, 2000, -100, 2000, 0]
+
+
+def test_the_memory_offset_stays_down_through_a_stall_in_the_build(rig, make_pool):
+    rig.adit.path = BINARY.with_name("adit-small")
+    miner = rig.adit.start("-a", "autolykos2", "-o", make_pool(difficulty=NEVER).url, "-u", "rig",
+                           "-d", ADDRESS, "--mem-offset", 2000, "--build-mem-offset", -100,
+                           "--api", 0, env=rig.env)
+    api = Api(miner)
+    wait_until(lambda: api.device()["state"] in ("building", "mining"), "the build")
+    miner.popen.send_signal(signal.SIGSTOP)
+    time.sleep(0.5)
+    miner.popen.send_signal(signal.SIGCONT)
+    api.wait_state("mining")
+    wait_until(lambda: (rig.folder / "changes").read_text().count("\n") >= 3, "the mining offset")
+    assert miner.stop() == 0
+    assert [int(line.split()[1]) for line in rig.changes()] == [2000, -100, 2000, 0]
 
 
 @pytest.mark.parametrize("devices, value, changes", [

@@ -161,7 +161,10 @@ def test_no_fault_spoils_a_share_or_hides_a_loss(adit, count):
     assert shares["accepted"] + shares["rejected"] + shares["unanswered"] >= sent - answers["stale"]
 
     last_line = miner.process.lines[-1]
-    assert {name: int(re.search(rf"{name} (\d+)", last_line)[1]) for name in shares} == shares
+    final = {name: int(re.search(rf"{name} (\d+)", last_line)[1]) for name in ("verified", *shares)}
+    # An idle device may still be verifying its last batches, whose shares have no pool to go to.
+    late = final.pop("verified") - totals["verified"]
+    assert late >= 0 and final == {**shares, "stale": shares["stale"] + late}
     assert not re.search(r"[\x00-\x09\x0b-\x1f]|^forged", miner.process.output, re.MULTILINE)
 
 

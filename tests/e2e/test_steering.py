@@ -66,7 +66,9 @@ def test_a_file_gives_lists_and_addresses(adit, tmp_path):
     assert 'line 1: "fan"' in read('{"fan": {"a:0": [70]}}', 2).stderr
 
 
-def test_the_api_pauses_and_resumes(adit, pool):
+def test_the_api_pauses_and_resumes(adit, make_pool):
+    # With claims to verify, a device can be paused before it has counted its last batch.
+    pool = make_pool(difficulty=10**7)
     miner = adit.start("-a", "ergo", "-o", pool.url, "-u", WALLET, *CPU, *CONTROL)
     api = Api(miner, "token")
     api.wait_hashing()

@@ -1,6 +1,7 @@
 """A rig that earns nothing says why, everywhere. test_faults.py has the pools that pay nothing."""
 
 import contextlib
+import re
 import resource
 import signal
 import time
@@ -41,7 +42,8 @@ def test_a_hopeless_target_is_named_in_every_report_and_a_bridge_is_not(adit, ma
                      env=supervisor.env)
         api = Api(miner)
         keep_talking(pool, lambda: bridge.new_job() and "warning: unhealthy" in miner.output)
-        assert solo.summary()["healthy"]
+        # It may be reconnecting just now. A hopeless target would keep it unhealthy for good.
+        keep_talking(pool, lambda: bridge.new_job() and solo.summary()["healthy"])
         words = "a share would take this rig"
         assert words in wait_cause(api, "too_hard")
         wait_until(lambda: api.request("/healthz").text.startswith("unhealthy\ntoo_hard: 127."))
@@ -63,9 +65,11 @@ def test_the_multiplier_is_tried_on_a_target_of_any_form(adit, make_pool):
 
 def test_a_pool_that_has_never_answered_a_share_gives_way(adit, make_pool):
     deaf, backup = make_pool(replace(MININGCORE, answers_shares=False)), make_pool(seed=2)
-    miner = mine(adit, deaf.url, "--pool-timeout", 1, "-o", backup.url, "--pool-timeout", 600)
-    keep_talking(deaf, lambda: backup.accepted)
-    miner.wait_for(r"switching to \S+, since \S+ accepts no shares: .* unanswered")
+    # If the pool is held up for a second, adit leaves it as a silent one, and has to come back.
+    miner = mine(adit, deaf.url, "--pool-timeout", 1, "--pool-return", 1,
+                 "-o", backup.url, "--pool-timeout", 600)
+    keep_talking(deaf, lambda: backup.accepted and re.search(
+        r"switching to \S+, since \S+ accepts no shares: .* unanswered", miner.output))
 
 
 @pytest.mark.parametrize("age_ms, timeout, code, words", [

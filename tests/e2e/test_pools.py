@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from dialects import DIALECTS, LITHOS, MININGCORE, REFERENCE
+from faults import reserve_port  # noqa: F401 (a fixture)
 from pool import WALLET
 from pool_miner import LOGIN, finish, mine
 
@@ -150,7 +151,8 @@ def test_reconnects_after_every_kind_of_loss(adit, make_pool):
     assert finish(miner)["unanswered"] > 0 and not pool.invalid
 
 
-def test_keeps_trying_a_pool_that_is_down(adit, pool):
+def test_keeps_trying_a_pool_that_is_down(adit, make_pool, reserve_port):
+    pool = make_pool(port=reserve_port())
     pool.refuse()
     miner = mine(adit, pool.url)
     miner.wait_for(r"cannot connect \(Connection refused\)")

@@ -91,7 +91,7 @@ def test_a_win_is_held_while_the_node_is_away(farm, way):
 
 
 def test_a_block_outlives_a_kill_and_is_sent_by_hand(farm, way):
-    node = farm.node(difficulty=6000, gap=None)
+    node = farm.node(difficulty=6000, gap=None, advance=False)  # a relay may resend it first
     away = stop_at_the_first_block(node)
     miner = farm.mine(farm.url(node, way))
     command = shlex.split(miner.wait_for("by hand: adit (submit .*)")[1])
@@ -104,6 +104,7 @@ def test_a_block_outlives_a_kill_and_is_sent_by_hand(farm, way):
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 0, "the node to take it")
     wait_until(lambda: node.blocks, "the block")
     assert node.blocks[0].hash[:16] in saved.name and not node.mistakes
+    node.new_tip(node.blocks[0].hash)
     wait_until(lambda: farm.adit.run(*command, status=None).returncode == 1, "a refusal")
 
 

@@ -157,7 +157,10 @@ def test_a_wrong_digest_leaves_the_earlier_proposal_in_use(farm):
     node.propose(20)
     miner.wait_for("warning: .*so it is not mined")
     node.wait_requests(TEMPLATE, 3)
-    assert "no work" not in miner.output and "pays 20" not in miner.output
+    finish(miner, node)
+    assert "pays 20" not in miner.output
+    # The time-out is short so as to hasten the templates, and a reply may well exceed it.
+    assert miner.output.count("no work") <= miner.output.count("within 1 s")
 
 
 @pytest.mark.parametrize("network, login, words", [

@@ -354,9 +354,9 @@ def test_where_restamping_cannot_apply_mining_goes_on_quietly(farm, cause):
     else:
         node.always[TIP_HEADER] = NO_METHOD
     miner = farm.mine(node.url)
-    assert not node.wait_blocks(2)[0].restamped
+    node.wait_blocks(2)
     assert "warning: 127" not in miner.output
-    assert node.blocks[1].restamped == (cause == "formula")
+    assert [block.restamped for block in node.blocks[:2]] == [False, cause == "formula"]
 
 
 def test_a_refusal_ends_restamping(farm):

@@ -190,6 +190,7 @@ def test_a_block_that_a_frozen_node_takes_in_the_end_is_accepted(node, adit):
 
     def freeze(handler):
         node.always[None] = silence
+        silence(handler)
         thawed.wait(TIMEOUT)
         del node.always[None]
         node.wait_requests(CANDIDATE, 3)  # it still serves the candidate, and has no block yet

@@ -245,7 +245,7 @@ def test_a_request_that_hangs_does_not_hold_a_win_back(node, adit):
 def test_a_win_is_kept_while_new_connections_hang(node, adit):
     node.difficulty = NEVER
     node.forget_candidates()
-    miner = start_ergo(adit, node, "--pool-timeout", 0.5)
+    miner = start_ergo(adit, node, "--pool-timeout", 2)
     miner.wait_for("new job")
     with node.not_accepting():
         node.difficulty = 200

@@ -118,6 +118,7 @@ def test_a_node_is_mined_though_a_proxy_hides_its_info(node, adit, hidden):
     node.always.update(hidden)
     miner = start_ergo(adit, node)
     node.wait_blocks()
+    finish(miner, node)
     assert ("cannot tell which network" in miner.output) == (REWARD_ADDRESS in hidden)
 
 

@@ -66,6 +66,7 @@ def test_ipv6_and_chunked_replies(adit):
 def test_connections_are_kept_and_a_closed_one_goes_unnoticed(adit):
     with ErgoNode(difficulty=NEVER) as node:
         miner = start_ergo(adit, node, "--verbose")
+        miner.wait_for("new job")
         node.wait_requests(CANDIDATE, 4)
         assert node.connections == 2
         node.once[CANDIDATE].append(hang_up)

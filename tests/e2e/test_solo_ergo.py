@@ -316,7 +316,7 @@ def test_a_win_for_the_previous_candidate_is_posted_unless_the_node_restarted(no
     node.always[CANDIDATE] = slow
     miner = start_ergo(adit, node, "--pool-timeout", TIMEOUT)
     miner.wait_for(KEPT)
-    assert asked.is_set()
+    assert asked.wait(TIMEOUT)
     node.restart() if restarted else node.new_candidate()
     release.set()
     miner.wait_for("stale.*dropped its candidate" if restarted else FOUND)

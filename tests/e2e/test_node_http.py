@@ -104,5 +104,5 @@ def test_replies_past_the_limits_are_refused_and_mining_resumes(adit):
 @pytest.mark.parametrize("fault", [drip, silence])
 def test_a_slow_reply_times_out_as_silence_does(adit, fault):
     with ErgoNode(difficulty=NEVER) as node:
-        node.once[CANDIDATE].append(fault)
+        node.always[CANDIDATE] = fault
         start_ergo(adit, node, "--pool-timeout", 0.5).wait_for("warning: .*no reply within 0.5 s")

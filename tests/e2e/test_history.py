@@ -65,7 +65,10 @@ def test_a_night_of_trouble_is_told_without_secrets(adit, make_pool, state_folde
                   "--api-token", "token", "--api-control")
     assert "no luck for * with *" in miner.api.wait_event("rejects")["text"]
     pool.handlers["mining.submit"] = pool.on_submit
+    pool.refuse()  # or it could be back, and trusted again, before the backup has given work
     pool.drop()
+    miner.wait_for("switching to")
+    pool.listen()
     assert backup.url.split("//")[1] in miner.api.wait_event("failover")["text"]
     backup.close()
     miner.api.wait_event("return")

@@ -49,7 +49,9 @@ def test_totals_and_events_outlast_a_stop_and_a_crash(adit, make_pool, state_fol
     wait_until(lambda: json.loads(path.read_text())["totals"]["starts"] == 2, "a save")
     second.stop(signal.SIGKILL)
 
-    history = start(adit, pool).api.history()
+    third = start(adit, pool)
+    history = third.api.history()
+    assert third.stop() == 0  # a save in progress has a file that comes and goes
     assert [event["kind"] for event in history["events"] if event["kind"] != "tuning"] == [
         "start", "stop", "start", "crash", "start"]
     assert history["totals"]["starts"] == 3
@@ -112,8 +114,9 @@ def test_format_1_opens_whole(adit, pool, tmp_path):
     saved = json.loads(path.read_text())
     assert saved["events"][:4] == sample["events"] and saved["samples"] == sample["samples"]
     before, after = sample["totals"]["coins"][0], saved["totals"]["coins"][0]
-    assert after == {**before, "accepted": before["accepted"] + counts["accepted"],
-                     "hashes": after["hashes"]} and after["hashes"] >= before["hashes"]
+    shares = {name: before[name] + counts[name] for name in ("accepted", "unanswered")}
+    assert after == {**before, **shares, "hashes": after["hashes"]}
+    assert after["hashes"] >= before["hashes"]
     assert [saved["totals"][name] for name in ("since", "starts", "joules")] == [
         1789900000, 4, 18000000]
 

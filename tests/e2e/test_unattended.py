@@ -114,7 +114,7 @@ def test_a_card_rests_below_its_own_limits_by_default(card):
     card.cue("memory_max", 95)
     card.cue("core", 90)
     miner, api = card.start()
-    assert "heat limits: core 91 °C, memory 93 °C" in miner.output
+    miner.wait_for("heat limits: core 91 °C, memory 93 °C")
     limits = [api.device()[f"{part}_limit_celsius"] for part in ("core", "junction", "memory")]
     assert limits == [91, None, 93]
 
@@ -151,7 +151,7 @@ def test_a_soak_rests_a_hot_card(card):
 def test_a_limit_can_be_turned_off(card):
     card.cue("core", 99)
     miner, api = card.start("--temp-limit", "off", "--mem-temp-resume", 70)
-    assert "heat limits: memory 95 °C" in miner.output
+    miner.wait_for("heat limits: memory 95 °C")
     assert (api.device()["core_celsius"], api.device()["core_limit_celsius"]) == (99, None)
     card.cue("memory", 95)
     miner.wait_for("paused until it is down to 70 °C")

@@ -36,8 +36,8 @@ def test_a_restart_keeps_the_totals_the_port_and_the_secrets(rig, pool, supervis
                                env={**rig.env, **supervisor.env})
     api = Api(miner, "t0ken")
     before = wait_until(lambda: (now := api.summary())["coins"][0]["accepted"] >= 3 and now)
+    pool.refuse()  # the open connection stays, and the next process gets none
     strike(rig, miner, "fail", rf"{LABEL}: restarting the process in 1 s \(try 1 of 5\)")
-    pool.refuse()
     miner.wait_for(RESTARTING)
     assert Api(miner, "t0ken").port == api.port
     miner.wait_for(f"{LABEL}: recovered")

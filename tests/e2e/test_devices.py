@@ -1,7 +1,6 @@
 """Mining through OpenCL, alone and beside the CPU, and what happens without it."""
 
 import contextlib
-import json
 import os
 import signal
 import time
@@ -9,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from driver import free_port, http_get, wait_until
+from driver import wait_until
 from ergo_node import ErgoNode
+from monitor import Api
 from neptune_node import SHORT_ADDRESS, NeptuneNode
 from pool import WALLET
 
@@ -21,22 +21,18 @@ class Rig:
     """A running miner whose devices can be asked about."""
 
     def __init__(self, adit, devices, *arguments, **options):
-        self.port = free_port()
-        self.process = adit.start("-d", devices, "--threads", 1, "--api", f"127.0.0.1:{self.port}",
-                                  *arguments, **options)
+        self.process = adit.start("-d", devices, "--threads", 1, "--api", 0, *arguments, **options)
+        self.api = Api(self.process)
 
     def counts(self, name):
-        """One counter of each device, by back end; empty until the miner answers."""
+        """One counter of each device, by back end."""
         assert self.process.running, self.process.tail()
-        try:
-            summary = json.loads(http_get(f"http://127.0.0.1:{self.port}/api/v1/summary"))
-        except OSError:
-            return {}
+        summary = self.api.summary()
         return {device["backend"]: device["coins"][0][name] for device in summary["devices"]}
 
     def wait_accepted(self, *backends):
         """Waits for one more accepted solution from each."""
-        before = wait_until(lambda: self.counts("accepted"), "the API")
+        before = self.counts("accepted")
         wait_until(lambda: all(self.counts("accepted")[each] > before[each] for each in backends),
                    f"solutions from {backends}", BUILD_TIMEOUT)
 
@@ -75,8 +71,7 @@ def test_pocl_and_the_cpu_win_blocks_at_a_neptune_node(adit, pocl):
     with NeptuneNode(difficulty=20_000, mended=True) as node:
         node.advance = False
         rig = Rig(adit, f"{pocl},cpu", "-a", "neptune", "-o", node.url, "-u", SHORT_ADDRESS)
-        wait_until(lambda: min(rig.counts("verified").values(), default=0), "a win by each",
-                   BUILD_TIMEOUT)
+        wait_until(lambda: min(rig.counts("verified").values()), "a win by each", BUILD_TIMEOUT)
         wait_until(lambda: node.blocks, "a block")
         rig.finish()
         assert not node.mistakes

@@ -8,6 +8,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import threading
 import time
 import urllib.request
@@ -19,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("ADIT", ROOT / "build" / "adit")).resolve()
 UNDER_WINE = BINARY.with_suffix(".exe").exists()  # BINARY is then a script that starts it
 TIMEOUT = 60
+HELD_PORTS = []
 STANDIN_MARK = "STANDIN_CONTROLS"
 CONTROL_FLAG = re.compile(r"--((core|mem)-lock|(core|mem|build-mem)-offset|power-limit|fan)(=|$)")
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
@@ -34,9 +36,16 @@ def wait_until(condition, what="a condition", timeout=TIMEOUT):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """It stays bound, so that no other test is given it, and refuses connections whenever no server
+    listens on it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    HELD_PORTS.append(holder)
+    port = holder.getsockname()[1]
+    if len(HELD_PORTS) > (50 if sys.platform == "linux" else 0):  # a Mac lets no server share it
+        HELD_PORTS.pop(0).close()
+    return port
 
 
 def http_get(url):

@@ -1,13 +1,9 @@
 """A pool and a node that misbehave on request, in every way that the three lists here hold."""
 
-import contextlib
 import os
 import random
-import socket
 import time
 from collections import Counter
-
-import pytest
 
 from dialects import DIALECTS
 from ergo_node import ErgoNode
@@ -25,20 +21,6 @@ def listed_in(kinds):
 
 
 fault, outage, node_fault = map(listed_in, (FAULTS, OUTAGES, NODE_FAULTS))
-
-
-@pytest.fixture
-def reserve_port():
-    """Gives a port that refuses connections until a server names it, and that no other test gets
-    meanwhile."""
-    def reserve():
-        holder = stack.enter_context(socket.socket())
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        return holder.getsockname()[1]
-
-    with contextlib.ExitStack() as stack:
-        yield reserve
 
 
 def notification(method, *params):

@@ -7,7 +7,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from driver import wait_until
+from driver import free_port, wait_until
 
 
 def raw(data, then=b""):
@@ -100,7 +100,8 @@ class HttpNode:
     """
 
     def __init__(self, host="127.0.0.1", port=0, tls=None):
-        self.host, self.port, self.tls = host, port, tls
+        self.host, self.tls = host, tls
+        self.port = port or (free_port() if host == "127.0.0.1" else 0)
         self.lock = threading.RLock()
         self.once = collections.defaultdict(list)
         self.always = {}

@@ -8,7 +8,7 @@ import socket
 import struct
 import threading
 
-TIMEOUT = 60
+from driver import TIMEOUT, free_port
 
 
 class Connection:
@@ -72,7 +72,7 @@ class LineServer:
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._listener = None
-        self.port = port
+        self.port = port or (free_port() if host == "127.0.0.1" else 0)
         self.listen()
 
     def listen(self):

@@ -2,7 +2,6 @@
 
 from driver import wait_until
 from ergo_node import ErgoNode
-from faults import reserve_port  # noqa: F401 (a fixture)
 from monitor import Api
 from pool_miner import finish, mine
 from solo import start_ergo
@@ -12,9 +11,8 @@ def sources(api):
     return api.summary()["coins"][0]["sources"]
 
 
-def test_moves_on_when_a_pool_closes_and_goes_back_when_it_stays_up(adit, make_pool, reserve_port):
-    first, dead, third = (make_pool(seed=seed, difficulty=50, port=reserve_port())
-                          for seed in (1, 2, 3))
+def test_moves_on_when_a_pool_closes_and_goes_back_when_it_stays_up(adit, make_pool):
+    first, dead, third = (make_pool(seed=seed, difficulty=50) for seed in (1, 2, 3))
     dead.refuse()
     miner = mine(adit, first.url, "--pool-return", 1, "-o", dead.url, "-o", third.url,
                  "-u", "other", "--api", 0)
@@ -38,9 +36,8 @@ def test_moves_on_when_a_pool_closes_and_goes_back_when_it_stays_up(adit, make_p
     assert finish(miner)["rejected"] == 0 and not first.invalid and not third.invalid
 
 
-def test_a_backup_still_gets_its_verdicts_after_the_return(adit, make_pool, reserve_port):
-    first = make_pool(difficulty=50, port=reserve_port())
-    second = make_pool(seed=2, difficulty=100)
+def test_a_backup_still_gets_its_verdicts_after_the_return(adit, make_pool):
+    first, second = make_pool(difficulty=50), make_pool(seed=2, difficulty=100)
     held = []
     second.handlers["mining.submit"] = lambda *share: held.append(share)
     first.refuse()

@@ -16,7 +16,6 @@ import pytest
 from driver import wait_until
 from ergo_node import CANDIDATE
 from faults import DIFFICULTY, FAULTS, NODE_FAULTS, OUTAGES, FaultyNode, FaultyPool
-from faults import reserve_port  # noqa: F401 (a fixture)
 from monitor import Api
 from solo import NEVER, finish, start_ergo
 from watched import WatchedMiner
@@ -127,9 +126,8 @@ def settle(pools, miner):
 @pytest.mark.threads
 @pytest.mark.parametrize("count", [len(FAULTS) + len(OUTAGES) + 1,
                                    pytest.param(900, marks=pytest.mark.long)])
-def test_no_fault_spoils_a_share_or_hides_a_loss(adit, reserve_port, count):
-    pool, backup = (FaultyPool(seed, difficulty=DIFFICULTY, port=reserve_port())
-                    for seed in (SEED, -SEED - 1000))
+def test_no_fault_spoils_a_share_or_hides_a_loss(adit, count):
+    pool, backup = (FaultyPool(seed, difficulty=DIFFICULTY) for seed in (SEED, -SEED - 1000))
     with pool, backup:
         times = "--pool-timeout", POOL_TIMEOUT, "--pool-return", POOL_RETURN
         miner = WatchedMiner(adit, pool, *times, "-o", backup.url, *times)

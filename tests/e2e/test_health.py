@@ -12,7 +12,6 @@ import pytest
 from dialects import MININGCORE, REFERENCE
 from driver import TIMEOUT, wait_until
 from ergo_node import CANDIDATE, INFO, ErgoNode
-from faults import reserve_port  # noqa: F401 (a fixture)
 from http_node import hang_up, silence
 from monitor import Api, Supervisor
 from neptune_rig import farm, stop_at_the_first_block  # noqa: F401
@@ -130,8 +129,9 @@ def test_api_clients_leave_the_descriptors_that_a_reconnection_needs(adit, pool)
     assert "Too many open files" not in miner.output
 
 
-def test_a_chunk_size_without_an_end_is_cut_off_at_little_cost(adit, reserve_port):
-    miner = mine(adit, f"127.0.0.1:{reserve_port()}", "--api", 0)
+def test_a_chunk_size_without_an_end_is_cut_off_at_little_cost(adit, pool):
+    pool.refuse()
+    miner = mine(adit, pool.url, "--api", 0)
     api = Api(miner)
     api.wait_state("idle")
     used = miner.cpu_seconds()

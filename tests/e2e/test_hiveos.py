@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from driver import BINARY, ROOT, TIMEOUT, Process, need_program, wait_until
+from driver import BINARY, ROOT, TIMEOUT, Process, free_port, need_program, wait_until
 from pool import WALLET
 
 HOSTILE = "$(touch pwned) `touch pwned`;touch pwned '\" * \\ %s\x1b[2J"
@@ -31,10 +31,10 @@ AGENT = """
 
 
 class Rig:
-    def __init__(self, archive, folder, port):
+    def __init__(self, archive, folder):
         subprocess.run(["tar", "-xzf", archive], cwd=folder, check=True)
         self.folder = folder
-        self.port = port
+        self.port = free_port()
         self.log = folder / "log/adit/adit.log"
         self.config = folder / "adit/adit.conf"
         self.miners = []
@@ -77,17 +77,8 @@ def archive(tmp_path_factory):
 
 
 @pytest.fixture
-def port():
-    """Bound but not listening: the system gives it to nobody else, and adit can still take it."""
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
-
-
-@pytest.fixture
-def rig(archive, port, tmp_path_factory):
-    rig = Rig(archive, tmp_path_factory.mktemp("custom"), port)
+def rig(archive, tmp_path_factory):
+    rig = Rig(archive, tmp_path_factory.mktemp("custom"))
     yield rig
     for miner in rig.miners:
         miner.stop()
@@ -106,7 +97,7 @@ def test_the_archive_is_what_the_installer_expects(archive):
 
 
 def test_a_flight_sheet_mines_reports_and_stops(rig, pool):
-    assert rig.configure(f"127.0.0.1:1\r\n {pool.url}\n").stdout == "status 0\n"
+    assert rig.configure(f"127.0.0.1:{free_port()}\r\n {pool.url}\n").stdout == "status 0\n"
     assert rig.config.stat().st_mode & 0o077 == 0
     miner = rig.run()
     pool.wait_accepted(2)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from driver import ROOT, TIMEOUT, http_get, wait_until
-from faults import reserve_port  # noqa: F401 (a fixture)
+from driver import ROOT, TIMEOUT, free_port, http_get, wait_until
 from pool import WALLET
 
 OTHER_WALLET = "4MQyML64GnzMxZgm"
@@ -117,12 +116,10 @@ def test_hostile_text_stays_text_when_pasted(adit, tmp_path):
     assert login in pasted and not list(tmp_path.iterdir())
 
 
-def test_a_line_mines_with_its_backup_password_log_and_dashboard(adit, pool, reserve_port,
-                                                                 tmp_path):
-    port = reserve_port()
+def test_a_line_mines_with_its_backup_password_log_and_dashboard(adit, pool, tmp_path):
+    port = free_port()
     miner = adit.start(
-        "-a", "autolykos2", "-o", f"127.0.0.1:{reserve_port()}",
-        "-u", OTHER_WALLET, "-p", "hunter1",
+        "-a", "autolykos2", "-o", f"127.0.0.1:{free_port()}", "-u", OTHER_WALLET, "-p", "hunter1",
         "-o", pool.url, "-u", WALLET, "-p", "hunter2", "-w", "rig0", "-i", 22, "--no-watchdog",
         "--api-bind-http", f"127.0.0.1:{port}", "-l", "logs/new/miner.log",
         "-d", "cpu", "--threads", 1, "--table-limit", 1)

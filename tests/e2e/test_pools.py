@@ -7,7 +7,6 @@ from dataclasses import replace
 import pytest
 
 from dialects import DIALECTS, LITHOS, MININGCORE, REFERENCE
-from faults import reserve_port  # noqa: F401 (a fixture)
 from pool import WALLET
 from pool_miner import LOGIN, finish, mine
 
@@ -151,8 +150,7 @@ def test_reconnects_after_every_kind_of_loss(adit, make_pool):
     assert finish(miner)["unanswered"] > 0 and not pool.invalid
 
 
-def test_keeps_trying_a_pool_that_is_down(adit, make_pool, reserve_port):
-    pool = make_pool(port=reserve_port())
+def test_keeps_trying_a_pool_that_is_down(adit, pool):
     pool.refuse()
     miner = mine(adit, pool.url)
     miner.wait_for(r"cannot connect \(Connection refused\)")

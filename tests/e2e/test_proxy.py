@@ -5,9 +5,8 @@ import signal
 
 import pytest
 
-from driver import wait_until
+from driver import free_port, wait_until
 from ergo_node import ErgoNode
-from faults import reserve_port  # noqa: F401 (a fixture)
 from neptune_rig import farm  # noqa: F401 (a fixture)
 from pool_miner import finish, mine
 from proxies import NAME, Proxy
@@ -47,10 +46,10 @@ def test_a_node(adit, scheme):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_nothing_goes_round_a_proxy_that_is_down_or_unwilling(adit, pool, reserve_port, scheme):
+def test_nothing_goes_round_a_proxy_that_is_down_or_unwilling(adit, pool, scheme):
     with Proxy(login=b"me:right") as proxy:
         for url, through, words in [
-                (pool.url, f"127.0.0.1:{reserve_port()}", "cannot be reached"),
+                (pool.url, f"127.0.0.1:{free_port()}", "cannot be reached"),
                 (pool.url, f"me:wrong@{proxy.address}", "wants another login"),
                 (f"localhost:{port_of(pool)}", f"me:right@{proxy.address}", "will not reach it")]:
             miner = mine(adit, url, "--proxy", f"{scheme}://{through}", env=NO_PROXY)

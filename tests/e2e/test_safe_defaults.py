@@ -6,22 +6,20 @@ import urllib.request
 
 import pytest
 
-from driver import http_get, wait_until
-from faults import reserve_port  # noqa: F401 (a fixture)
+from driver import free_port, http_get, wait_until
 from pool import WALLET
 from pool_miner import mine
 
 
 @pytest.mark.parametrize("host, password", [("127.0.0.1", "hunter2"), ("127.0.0.2", "x")])
-def test_a_fallback_has_the_password_on_the_same_host_alone(adit, make_pool, reserve_port, host,
-                                                            password):
+def test_a_fallback_has_the_password_on_the_same_host_alone(adit, make_pool, host, password):
     fallback = make_pool(host=host)
-    mine(adit, f"127.0.0.1:{reserve_port()}", "-p", "hunter2", "-o", fallback.url)
+    mine(adit, f"127.0.0.1:{free_port()}", "-p", "hunter2", "-o", fallback.url)
     assert fallback.wait_login().password == password
 
 
-def test_a_plain_fallback_never_has_a_tls_pools_password(adit, pool, reserve_port):
-    mine(adit, f"stratum+ssl://127.0.0.1:{reserve_port()}", "-p", "hunter2", "-o", pool.url)
+def test_a_plain_fallback_never_has_a_tls_pools_password(adit, pool):
+    mine(adit, f"stratum+ssl://127.0.0.1:{free_port()}", "-p", "hunter2", "-o", pool.url)
     assert pool.wait_login().password == "x"
 
 

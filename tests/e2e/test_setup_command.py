@@ -9,8 +9,7 @@ import termios
 
 import pytest
 
-from driver import ROOT, TIMEOUT, UNDER_WINE
-from faults import reserve_port  # noqa: F401 (a fixture)
+from driver import ROOT, TIMEOUT, UNDER_WINE, free_port
 from pool import WALLET
 
 
@@ -28,15 +27,14 @@ def test_it_tries_the_pool_and_writes_a_private_file_that_mines(adit, pool, tmp_
         (f"{WALLET}.rig0", 'hunter2 "\\')] * 2
 
 
-def test_each_wrong_answer_is_explained_and_asked_again(adit, pool, make_pool, reserve_port,
-                                                        tmp_path):
+def test_each_wrong_answer_is_explained_and_asked_again(adit, pool, make_pool, tmp_path):
     refusing = make_pool()
     refusing.handlers["mining.authorize"] = lambda client, request: refusing.reject(
         client, request, 24, "no such\x1b[2J account")
     output = answer(
         adit, "", "bitcoin", "ERG",
         "", WALLET[:-1] + "B", "YOUR_WALLET", "zoo " * 12, "somebody", "n", WALLET,
-        "", "nonsense", f"127.0.0.1:{reserve_port()}", "", "n", refusing.url, "", "", pool.url, "",
+        "", "nonsense", f"127.0.0.1:{free_port()}", "", "n", refusing.url, "", "", pool.url, "",
         file=["new folder/rig.json"]).stdout
     for complaint in ("no wallet of its own", "checksum", "placeholder", "seed phrase",
                       "not an address", "write stratum+tcp://HOST:PORT", "refused",
@@ -49,10 +47,10 @@ def test_each_wrong_answer_is_explained_and_asked_again(adit, pool, make_pool, r
         "algo": "autolykos2", "pools": [{"url": pool.url, "user": WALLET}]}
 
 
-def test_a_node_that_is_down_is_kept_if_the_owner_says_so(adit, reserve_port, tmp_path):
+def test_a_node_that_is_down_is_kept_if_the_owner_says_so(adit, tmp_path):
     address = ROOT / "tests/fixtures/neptune-address.txt"
     output = answer(adit, "neptune", WALLET, f"@{address}", "127.0.0.1:1",
-                    f"http://127.0.0.1:{reserve_port()}", "y").stdout
+                    f"http://127.0.0.1:{free_port()}", "y").stdout
     assert "is an Ergo address" in output and "no pool protocol" in output
     assert address.read_text().strip() in (tmp_path / "adit.json").read_text()
     adit.run("-c", "adit.json", "-d", "cpu", "--dry-run")

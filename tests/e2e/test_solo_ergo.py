@@ -22,7 +22,7 @@ from http_node import hang_up, silence
 from monitor import Api
 from solo import KEPT, NEVER, finish, start_ergo
 
-FOUND = r"BLOCK FOUND at height (\d+)(, reward [\d.]+ ERG)?, id (\w{64})"
+FOUND = r"BLOCK FOUND at height (\d+)"  # with no id, if the node takes 2 s to show the block
 
 
 @pytest.fixture
@@ -83,7 +83,8 @@ def test_quick_blocks_are_each_announced_and_in_the_chain(any_node, adit):
     assert f"blocks found {total['accepted']}," in miner.output
     assert len({block[1] for block in found}) == 8
     for block in found:
-        assert get(any_node, f"/blocks/at/{block[1]}")[0] == block[3]
+        known = re.search(rf"(at height|block) {block[1]}\b.* id (\w{{64}})", miner.output)
+        assert get(any_node, f"/blocks/at/{block[1]}")[0] == known[2]
 
 
 def test_the_address_that_it_pays_is_shown_and_may_be_the_login(any_node, adit):
@@ -139,7 +140,7 @@ def test_a_block_is_announced_though_a_proxy_hides_the_chain(node, adit, route):
     node.always[route] = (403, "")
     miner = start_ergo(adit, node)
     miner.wait_for("warning: .*cannot follow blocks")
-    miner.wait_for(r"BLOCK FOUND at height \d+")
+    miner.wait_for(FOUND)
     finish(miner, node)
 
 
@@ -217,7 +218,8 @@ def test_a_block_that_shows_up_after_its_verdict_is_still_announced(node, adit):
     miner.wait_for("unanswered")
     with node.lock:
         node.answer(SOLUTION, lost[0])
-    miner.wait_for(f"BLOCK FOUND .*{node.blocks[0].id}")
+    miner.wait_for(FOUND)
+    wait_until(lambda: f"id {node.blocks[0].id}" in miner.output, "its id")
     assert len({handler.body for handler in lost}) == len(lost)
 
 

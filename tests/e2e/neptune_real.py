@@ -2,7 +2,10 @@
 
 import contextlib
 import os
+import re
 import signal
+import time
+import warnings
 from pathlib import Path
 
 from driver import Process, free_port, wait_until
@@ -13,6 +16,7 @@ FIRST_PROPOSAL_TIMEOUT = 300  # the node composes nothing in its first minute
 ALONE = ["--no-incoming", "--restrict-peers-to-list", "--max-num-peers", 0,
          "--peer-listen-addr", "127.0.0.1", "--disable-relay-server"]
 COMPOSING = ["--network", "testnet-mock", "--compose", "--tx-proving-capability=singleproof"]
+PANIC = re.compile(r"panicked at \S*mine_loop|Failed to send message to miner thread")
 MODULES = ["--rpc-modules", "Node,Chain,Mining,Archival,Personal", "--unsafe-rpc"]
 
 
@@ -45,6 +49,16 @@ class RealNode(contextlib.AbstractContextManager):
     def stop(self):
         self.process.stop(signal.SIGTERM)
 
+    def revive(self):
+        """On a busy machine the node's composing task can panic. It then proposes nothing
+        until the node is started again. Returns whether it was."""
+        panic = next((line for line in list(self.process.lines) if PANIC.search(line)), None)
+        if panic:
+            warnings.warn(f"the node is started again, after: {panic}")
+            self.stop()
+            self.start()
+        return bool(panic)
+
     @property
     def cookie(self):
         path, = self.folder.rglob(".cookie")
@@ -64,16 +78,18 @@ class RealNode(contextlib.AbstractContextManager):
 
     def wait_for_proposal(self):
         """Returns its block."""
-        def listens():
+        def proposal():
             assert self.process.running, self.process.tail()
+            if self.revive():
+                return None
             with contextlib.suppress(ConnectionError):
-                return self.call("node_network") and self.connect()
+                self.call("node_network")
+                with self.connect() as client:
+                    return client.call("FullPowPuzzleExternalKey", guesser_fee_address=address)
 
         address = arguments_of("puzzle")["guesser_fee_address"]
-        with wait_until(listens, "the node to listen", FIRST_PROPOSAL_TIMEOUT) as client:
-            return wait_until(
-                lambda: client.call("FullPowPuzzleExternalKey", guesser_fee_address=address),
-                "a proposal", FIRST_PROPOSAL_TIMEOUT)[0]
+        return wait_until(lambda: proposal() or time.sleep(0.2), "a proposal",
+                          FIRST_PROPOSAL_TIMEOUT)[0]
 
     def is_restamped(self, height):
         """A composer gives the header its transaction's stamp."""

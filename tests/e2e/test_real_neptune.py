@@ -55,11 +55,12 @@ def found(*miners):
             for height, reward, id in re.findall(FOUND, miner.output)]
 
 
-def wait_found(miners, each=1, together=0):
+def wait_found(node, miners, each=1, together=0):
     """Waits for that many more blocks."""
     before = [len(found(miner)) for miner in miners]
 
     def enough():
+        node.revive()
         for miner in miners:
             assert miner.running, miner.tail()
         gains = [len(found(miner)) - count for miner, count in zip(miners, before)]
@@ -103,7 +104,7 @@ def test_twenty_blocks_are_mined_through_the_own_port(adit, node):
     ledger = Ledger(node)
     let_the_proposal_age(node)
     miner = mine(adit, node.own_url)
-    wait_found([miner], 20)
+    wait_found(node, [miner], 20)
     miner.wait_for(f"block {ledger.height + 1} is confirmed")
     heights = ledger.settle(miner)
     assert heights[:20] == list(range(ledger.height + 1, ledger.height + 21))
@@ -114,7 +115,7 @@ def test_no_restamp_keeps_the_composers_stamp(adit, node):
     ledger = Ledger(node)
     let_the_proposal_age(node)
     miner = mine(adit, node.own_url, "--no-restamp")
-    wait_found([miner], 2)
+    wait_found(node, [miner], 2)
     assert not any(map(node.is_restamped, ledger.settle(miner)))
 
 
@@ -123,7 +124,7 @@ def test_two_rigs_mine_twenty_blocks_through_the_relay(adit, node):
     let_the_proposal_age(node)
     relay, url = start_relay(adit, node)
     rigs = [mine(adit, url), mine(adit, url)]
-    wait_found(rigs, together=20)
+    wait_found(node, rigs, together=20)
     wait_until(lambda: any(" is confirmed" in rig.output for rig in rigs), "a confirmation")
     assert any(map(node.is_restamped, ledger.settle(*rigs, relay)))
 
@@ -138,7 +139,7 @@ def test_the_node_answers_as_recorded(adit, node):
     """The very checks that the stand-in passes."""
     if node.height() < 2:
         miner = mine(adit, node.own_url)
-        wait_found([miner], 2)
+        wait_found(node, [miner], 2)
         miner.stop()
         node.wait_for_proposal()
     check_own_port(node.own_port, node.cookie)
@@ -150,12 +151,12 @@ def test_both_ways_ride_out_a_restart(adit, node):
     ledger, cookie = Ledger(node), node.cookie
     relay, url = start_relay(adit, node)
     miners = [mine(adit, node.own_url), mine(adit, url)]
-    wait_found(miners)
+    wait_found(node, miners)
     node.stop()
     node.start()
     node.wait_for_proposal()
     height = node.height()
-    wait_until(lambda: all(max(found(miner))[0] > height for miner in miners),
+    wait_until(lambda: not node.revive() and all(max(found(m))[0] > height for m in miners),
                "a block from each after the restart", MINING_TIMEOUT)
     assert node.cookie != cookie
     ledger.settle(*miners, relay)

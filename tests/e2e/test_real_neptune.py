@@ -76,22 +76,24 @@ class Ledger:
         self.transaction = node.wait_for_proposal()["kernel"]["body"]["transaction_kernel"]
         self.height, self.balance = node.height(), node.balance()
 
-    def settle(self, *processes):
+    def settle(self, *processes, rivals=False):
         """Stops them, and returns the heights of the blocks that they claim. The wallet also
-        composes, so it gets a block's whole coinbase only if it gets the guesser's part."""
+        composes, so it gets a block's whole coinbase only if it gets the guesser's part.
+        `rivals` share no relay, so the node may take a block from each at one height."""
         for process in processes:
             assert process.stop() == 0
             assert self.node.cookie.hex() not in process.output
             assert not re.search("rejected [1-9]|hardware errors [1-9]", process.output)
         blocks = found(*processes)
-        for height, reward, id in blocks:
+        for height, reward, _ in blocks:
             assert height > self.height and reward == pytest.approx(self.transaction["fee"] / COIN)
-            assert self.node.call("archival_getBlockDigest", height)["digest"] == id
+            assert self.node.call("archival_getBlockDigest", height)["digest"] in [
+                id for at, _, id in blocks if at == height]
         wait_until(lambda: self.node.balance() - self.balance == self.transaction["coinbase"] * (
             self.node.height() - self.height), "the wallet to be paid")
-        heights = sorted(height for height, _, _ in blocks)
-        assert len(set(heights)) == len(heights)
-        return heights
+        for claims in map(found, processes) if rivals else [blocks]:
+            assert len({height for height, _, _ in claims}) == len(claims)
+        return sorted(height for height, _, _ in blocks)
 
 
 def let_the_proposal_age(node):
@@ -159,4 +161,4 @@ def test_both_ways_ride_out_a_restart(adit, node):
     wait_until(lambda: not node.revive() and all(max(found(m))[0] > height for m in miners),
                "a block from each after the restart", MINING_TIMEOUT)
     assert node.cookie != cookie
-    ledger.settle(*miners, relay)
+    ledger.settle(*miners, relay, rivals=True)

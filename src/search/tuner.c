@@ -20,22 +20,14 @@ enum {
 };
 
 #define LAP_SECONDS 0.05
-#define LONGEST_SECONDS 8.0
+#define LONGEST_SECONDS 9.0
+#define HURRY_SECONDS 8.0 /* from then on, so that the last knobs get their turn */
 
 /* Launches shorter than this, as at a very low difficulty, time the driver and not the kernel. */
 #define SHORTEST_LAUNCH_SECONDS 0.001
 
 /* A longer gap between records is a rest, a table or a compiler, and no time spent on tuning. */
 #define LONGEST_GAP_SECONDS 0.25
-
-/* A rival's rate beside the best's. Whatever disturbs a lap makes it slower, so each is judged by
- * its fastest, and a close contest is run twice. On a slope even a loss counts as close, since a
- * false one would end the climb. */
-#define WIN 1.01
-#define CLEAR_WIN 1.25
-#define CLOSE_ON_A_SLOPE 0.85
-
-#define FADING 0.99 /* of the best's rate at each timing, so that it follows a card that warms */
 
 static size_t knob_count(const adit_tuner *t)
 {
@@ -140,10 +132,14 @@ void adit_tuner_start(adit_tuner *tuner, const adit_tuning *tuning, const adit_d
     t->searching = !tuning->untimed && !t->remembered;
 }
 
+static bool is_rivals_turn(const adit_tuner *t)
+{
+    return t->step == ADIT_CONTESTING && adit_contest_awaits_rival(&t->contest);
+}
+
 adit_choice adit_tuner_next(const adit_tuner *tuner)
 {
-    const bool rival = tuner->step == ADIT_TIMING_RIVAL || tuner->step == ADIT_TIMING_RIVAL_AGAIN;
-    return tuner->searching && rival ? tuner->rival : tuner->best.choice;
+    return tuner->searching && is_rivals_turn(tuner) ? tuner->rival.choice : tuner->best.choice;
 }
 
 void adit_tuner_announce(adit_tuner *tuner)
@@ -197,8 +193,9 @@ static bool pick_rival(adit_tuner *t)
         (t->tuning.knobs[k].ordered ? neighbours(offered, own) : offered) & ~t->tried;
     if (!left || !matters(t, &t->best.choice, k))
         return false;
-    t->rival = t->best.choice;
-    t->rival.of[k] = (uint8_t)__builtin_ctz(left);
+    t->rival = (adit_lap){t->best.choice, 0};
+    t->rival.choice.of[k] = (uint8_t)__builtin_ctz(left);
+    t->contest = (adit_contest){.last = t->best.rate};
     return true;
 }
 
@@ -206,7 +203,7 @@ static bool pick_rival(adit_tuner *t)
  * drift, so each knob begins by timing the best again. */
 static void move_on(adit_tuner *t)
 {
-    t->step = ADIT_TIMING_RIVAL;
+    t->step = ADIT_CONTESTING;
     while (!pick_rival(t)) {
         t->step = ADIT_TIMING_BEST;
         t->tried = 0;
@@ -217,20 +214,14 @@ static void move_on(adit_tuner *t)
     }
 }
 
-static void judge_rival(adit_tuner *t, double rate)
+static void judge(adit_tuner *t, double rate)
 {
-    const size_t k = t->knob % knob_count(t);
-    const double close = t->tuning.knobs[k].ordered ? CLOSE_ON_A_SLOPE : WIN;
-    if (t->step == ADIT_TIMING_RIVAL_AGAIN) {
-        rate = fmax(rate, t->rival_rate);
-    } else if (rate > close * t->best.rate && rate < CLEAR_WIN * t->best.rate) {
-        t->rival_rate = rate;
-        t->step = ADIT_TIMING_BEST_AGAIN;
+    const adit_outcome outcome = adit_contest_lap(&t->contest, rate, t->spent >= HURRY_SECONDS);
+    if (outcome == ADIT_UNDECIDED)
         return;
-    }
-    t->tried |= ADIT_VALUE_SET(t->rival.of[k]);
-    if (rate > WIN * t->best.rate) {
-        t->best = (adit_lap){t->rival, rate};
+    t->tried |= ADIT_VALUE_SET(t->rival.choice.of[t->knob % knob_count(t)]);
+    if (outcome == ADIT_RIVAL_WINS) {
+        t->best = t->rival;
         t->last_turned = t->knob;
     }
     move_on(t);
@@ -246,15 +237,11 @@ static void end_lap(adit_tuner *t, adit_lap lap)
         t->laps[t->lap_count++] = lap;
     adit_log_line(t->options.log, ADIT_LOG_DEBUG, "%s: %s with %s", t->info->label,
                   adit_si(lap.rate, t->tuning.unit).text, adit_tuner_describe(t, &lap.choice).text);
-    if (t->step == ADIT_TIMING_RIVAL || t->step == ADIT_TIMING_RIVAL_AGAIN) {
-        judge_rival(t, lap.rate);
-        return;
-    }
-    t->best.rate = fmax(lap.rate, FADING * t->best.rate);
-    if (t->step == ADIT_TIMING_BEST)
-        move_on(t);
+    *(is_rivals_turn(t) ? &t->rival : &t->best) = lap;
+    if (t->step == ADIT_CONTESTING)
+        judge(t, lap.rate);
     else
-        t->step = ADIT_TIMING_RIVAL_AGAIN;
+        move_on(t);
 }
 
 /* Two launches in flight may end in pairs, so a lap has an even number. */

@@ -4,11 +4,12 @@
  *     choice = adit_tuner_next(tuner)      launch with it; several may be in flight
  *     adit_tuner_record(tuner, &choice, work, seconds)      when that launch is over
  *
- * It turns one knob at a time. A close contest is repeated, so that noise does not decide. */
+ * It turns one knob at a time, and each value has to win a contest against the best so far. */
 #ifndef ADIT_SEARCH_TUNER_H
 #define ADIT_SEARCH_TUNER_H
 
 #include "search/algorithm.h"
+#include "search/contest.h"
 
 enum {
     ADIT_MAX_LAPS = 160
@@ -35,7 +36,7 @@ typedef struct adit_tuner {
     adit_tuning tuning;
     bool searching;  /* not yet settled */
     bool remembered; /* the choice and its rate are from an earlier run */
-    adit_lap best;   /* its rate is 0 until it has been timed */
+    adit_lap best;   /* with its latest rate; 0 until it has been timed */
     adit_lap laps[ADIT_MAX_LAPS];
     size_t lap_count;
 
@@ -47,12 +48,10 @@ typedef struct adit_tuner {
     enum {
         ADIT_WARMING_UP, /* one lap, in which the clocks rise and the launches grow */
         ADIT_TIMING_BEST,
-        ADIT_TIMING_RIVAL,
-        ADIT_TIMING_BEST_AGAIN,
-        ADIT_TIMING_RIVAL_AGAIN
+        ADIT_CONTESTING
     } step;
-    adit_choice rival;
-    double rival_rate;
+    adit_lap rival;
+    adit_contest contest;
     size_t knob, last_turned; /* counted on through the passes */
     uint32_t tried;           /* of that knob's values */
 

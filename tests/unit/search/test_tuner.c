@@ -59,6 +59,23 @@ static void run(adit_tuner *tuner, double seconds)
     }
 }
 
+/* A bus that others use too: its speed wanders by about 8% within a second, and each lap is a
+ * little off besides. The tuner's clock is the made-up one. */
+static void run_on_a_restless_bus(adit_tuner *tuner, uint64_t random)
+{
+    const double seconds = 0.03;
+    double drift = 0;
+    while (tuner->searching) {
+        const adit_choice choice = adit_tuner_next(tuner);
+        const double step = (double)(next_random(&random) % 2001) / 1000 - 1;
+        const double jitter = (double)(next_random(&random) % 2001) / 1000 - 1;
+        drift = 0.97 * drift + 0.034 * step;
+        tuner->spent += seconds;
+        adit_tuner_record(tuner, &choice, rate_of(&choice) * seconds * (1 + drift + 0.03 * jitter),
+                          seconds);
+    }
+}
+
 static void assert_chose(const adit_tuner *tuner, const char *choice)
 {
     assert_false(tuner->searching);
@@ -87,6 +104,32 @@ static void it_finds_the_best_in_time_and_remembers_it(void **state)
     card.driver[0]++;
     start(&tuner, "one", (adit_search_options){0});
     assert_true(tuner.searching);
+}
+
+static void a_restless_bus_costs_little_of_the_best_rate(void **state)
+{
+    static adit_tuner tuner;
+    setenv("XDG_CACHE_HOME", *state, 1);
+    double kept = 0;
+    for (uint64_t seed = 1; seed <= 100; seed++) {
+        start(&tuner, "one", (adit_search_options){.retune = true});
+        run_on_a_restless_bus(&tuner, seed);
+        kept += rate_of(&tuner.best.choice) / 135e6 / 100;
+        assert_true(tuner.spent < 10);
+    }
+    assert_true(kept > 0.96);
+}
+
+static void one_slow_lap_of_the_best_crowns_no_slower_rival(void **state)
+{
+    (void)state;
+    for (size_t slow = 0; slow <= ADIT_CONTEST_ROUNDS; slow++) {
+        adit_contest contest = {.last = slow == 0 ? 70 : 100};
+        adit_outcome outcome = ADIT_UNDECIDED;
+        for (size_t lap = 1; outcome == ADIT_UNDECIDED; lap++)
+            outcome = adit_contest_lap(&contest, lap % 2 ? 95 : lap / 2 == slow ? 70 : 100, false);
+        assert_int_equal(outcome, ADIT_BEST_STAYS);
+    }
 }
 
 static void a_damaged_memory_is_passed_over(void **state)
@@ -144,6 +187,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(it_finds_the_best_in_time_and_remembers_it),
+        IN_A_FOLDER(a_restless_bus_costs_little_of_the_best_rate),
+        cmocka_unit_test(one_slow_lap_of_the_best_crowns_no_slower_rival),
         IN_A_FOLDER(a_damaged_memory_is_passed_over),
         IN_A_FOLDER(a_forced_knob_stays),
         IN_A_FOLDER(launches_too_short_to_time_decide_nothing),

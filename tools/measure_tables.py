@@ -86,13 +86,18 @@ def measure_rooms(options: argparse.Namespace, data: Figures) -> None:
 
 
 def measure_rivals(options: argparse.Namespace, data: Figures) -> None:
-    """Forces the best candidate that the tuner turned down, and times it as long as the choice."""
+    """Forces the two best candidates that the tuner turned down. The bus drifts, so the choice is
+    forced too, between them."""
     for run in (run for run in data["rooms"] if run["room"] < 95):
-        for rival in [choice for _, choice in by_rate(run) if choice != run["choice"]][:1]:
-            forced = bench(options, "--table-limit", mib(options, run["room"]), "--duration", 0.7,
-                           "--tune", rival)["hashes_per_second"]
-            run["of_rival"] = run["hashes_per_second"] / forced
-            print(f"room for {run['room']}%: the choice makes {run['of_rival']:.1%} of {rival}")
+        rivals = [choice for _, choice in by_rate(run) if choice != run["choice"]][:2]
+        rates = run["forced"] = {
+            choice: bench(options, "--table-limit", mib(options, run["room"]), "--duration", 1.5,
+                          "--tune", choice)["hashes_per_second"]
+            for choice in rivals[:1] + [run["choice"]] + rivals[1:]}
+        print(f"room for {run['room']}%: the choice makes "
+              f"{rates[run['choice']] / max(rates.values()):.1%} of the best of",
+              *(f"{rate / 1e6:.0f} MH/s with {choice}" for choice, rate in rates.items()),
+              sep="\n  ")
 
 
 def mine_blocks(options: argparse.Namespace, pool: Pool, miner: Any) -> Figures:

@@ -17,7 +17,7 @@ const adit_knob adit_autolykos_knobs[] = {
     {"strategy", "whole|drop|pack|compute|fetch|pack-fetch", .ordered = false},
     {"computed", "1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19|20|21|22|23|24|25|26|27|28|29|30|"
                  "31|32", .ordered = true, WITH(SET(COMPUTE))},
-    {"threads", "512|768|1024", .ordered = true},
+    {"threads", "512|768|1024", .ordered = false},
     {"load", "nc|cs|plain", WITH(~PACKING)},
     {"reads", "paired|single", .ordered = false},
     {"blake2b", "unrolled|compact", .ordered = false},

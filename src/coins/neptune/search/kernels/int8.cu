@@ -66,7 +66,8 @@ struct int8_mixer {
     DEVICE input take(const u8 *lookup, u64 a, u64 b)
     {
         const bytes y = {low32(b), high32(b)};
-        return {pick({look_up_piece(lookup, a, 0), look_up_piece(lookup, a, 2)}, y, 0x5410),
+        return {{join_bits(look_up_piece(lookup, a, 0), y.low, 16),
+                 join_bits(look_up_piece(lookup, a, 2), y.high, 16)},
                 pick({look_up_piece(lookup, a, 1), look_up_piece(lookup, a, 3)}, y, 0x7610)};
     }
 

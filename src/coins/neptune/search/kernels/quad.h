@@ -152,9 +152,9 @@ DEVICE typename Mixer::sums run_rounds(const group_memory<Mixer> &memory,
         if (round > 0)
             Mixer::mix_both(s, memory.middle[round - 1][0][t], memory.middle[round - 1][1][t],
                             terms.middle, x, y);
+        y = Mixer::take(seventh_power(Mixer::word(s[1], 0)), seventh_power(Mixer::word(s[1], 1)));
         x = Mixer::take(memory.lookup, Mixer::first_below_p(s[0]),
                         seventh_power(Mixer::word(s[0], 1)));
-        y = Mixer::take(seventh_power(Mixer::word(s[1], 0)), seventh_power(Mixer::word(s[1], 1)));
     }
     return Mixer::mix(*terms.exit_constants, *terms.exit, x, y);
 }

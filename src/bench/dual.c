@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "bench/measure.h"
-#include "engine/settings.h"
 
 #define LONGEST_ALONE 3.0 /* seconds */
 
@@ -40,7 +39,7 @@ static bool measure_alone(adit_rate *rate, const adit_trial *trial, size_t coin,
     return ok;
 }
 
-static bool measure(const adit_trial *trial, adit_run *runs, adit_error *err)
+static bool measure(const adit_trial *trial, adit_run *runs, adit_sharing *sharing, adit_error *err)
 {
     const adit_bench_coin *coins = trial->settings->coins;
     adit_rate solo[COINS];
@@ -57,16 +56,19 @@ static bool measure(const adit_trial *trial, adit_run *runs, adit_error *err)
         adit_json_set_number(json[i], "alone_hashes_per_second", solo[i].hashes_per_second);
     }
 
-    const unsigned balance =
-        trial->settings->balance ? trial->settings->balance : ADIT_DEFAULT_BALANCE;
+    const unsigned wanted = trial->settings->balance;
+    *sharing = (adit_sharing){.first = runs[0].pipeline,
+                              .second = runs[1].pipeline,
+                              .wanted = wanted,
+                              .balance = wanted ? wanted : ADIT_USUAL_BALANCE};
     if (adit_device_describe(trial->dev)->is_gpu)
-        adit_pipelines_share(runs[0].pipeline, runs[1].pipeline, balance);
+        runs[0].sharing = sharing;
     if (!adit_measure_runs(trial, runs, json, COINS, err))
         return false;
 
-    json_object_set_new(trial->json, "balance", json_integer(balance));
-    adit_trial_say(trial, "  balance %-3u %-9s %12s %12s %7s %9s", balance, "kernel", "alone",
-                   "together", "kept", "verified");
+    json_object_set_new(trial->json, "balance", json_integer(sharing->balance));
+    adit_trial_say(trial, "  balance %-3u %-9s %12s %12s %7s %9s", sharing->balance, "kernel",
+                   "alone", "together", "kept", "verified");
     for (size_t i = 0; i < COINS; i++)
         adit_trial_say(trial, "  %-11s %-9s %12s %12s %6.1f%% %9" PRIu64, coins[i].algorithm->name,
                        adit_pipeline_kernel(runs[i].pipeline),
@@ -79,7 +81,8 @@ static bool measure(const adit_trial *trial, adit_run *runs, adit_error *err)
 bool adit_bench_dual(const adit_trial *trial, adit_error *err)
 {
     adit_run runs[COINS] = {0};
-    const bool ok = measure(trial, runs, err);
+    adit_sharing sharing;
+    const bool ok = measure(trial, runs, &sharing, err);
     for (size_t i = 0; i < COINS; i++)
         adit_pipeline_close(runs[i].pipeline);
     return ok;

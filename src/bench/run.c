@@ -79,7 +79,9 @@ static bool step(adit_run *run, bool *moved, adit_error *err)
     if (!follow_blocks(run, err) ||
         !adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
         return false;
-    run->settling = readiness.settling;
+    if (run->sharing && readiness.ready)
+        adit_sharing_step(run->sharing, &readiness);
+    run->settling = readiness.settling || (run->sharing && run->sharing->settling);
     if (readiness.ready && run->paused_since > 0) {
         run->paused += adit_now() - run->paused_since;
         run->paused_since = 0;

@@ -3,6 +3,7 @@
 #define ADIT_BENCH_RUN_H
 
 #include "search/audit.h"
+#include "search/sharing.h"
 
 /* Makes the work to measure, at a difficulty that the measurement picks to suit the device. */
 typedef adit_job *adit_job_maker(uint64_t height, uint64_t seed, double difficulty,
@@ -21,6 +22,7 @@ typedef struct adit_run {
     bool diagnostic; /* the kernel's hashes are not real, so it has no claims to judge */
     double
         block_seconds; /* between changes of height, the first as the timing begins; 0 for none */
+    adit_sharing *sharing; /* for the first of two runs on a GPU */
 
     adit_job *job;
     bool settling; /* as the search last said */

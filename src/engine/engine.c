@@ -198,8 +198,6 @@ static void fill_defaults(adit_engine_settings *settings, adit_log *log)
         settings->search[i].log = log;
         settings->search[i].leave_room = settings->coin_count > 1 && !settings->skips[1 - i];
     }
-    if (settings->balance == 0)
-        settings->balance = ADIT_DEFAULT_BALANCE;
     if (settings->intensity == 0)
         settings->intensity = 100;
     if (settings->watchdog_seconds <= 0)

@@ -6,7 +6,6 @@
 #include "engine/snapshot.h"
 
 enum {
-    ADIT_DEFAULT_BALANCE = 4,
     ADIT_DEFAULT_WATCHDOG_SECONDS = 60,
 };
 

@@ -6,6 +6,7 @@
 #include "engine/intensity.h"
 #include "engine/miner.h"
 #include "os/clock.h"
+#include "search/sharing.h"
 
 #define IDLE_SECONDS 0.05
 #define BUILD_GRACE_SECONDS 0.25 /* after a sign of table work, until the memory offset goes up */
@@ -21,6 +22,7 @@ typedef struct worker {
     adit_intensity intensity;
     adit_device *dev;
     adit_miner miners[ADIT_MAX_COINS];
+    adit_sharing sharing;
     size_t turn;                      /* the coin that last had a processor */
     uint64_t heights[ADIT_MAX_COINS]; /* of the jobs last prepared */
     double built_at;                  /* the last sign of table work */
@@ -73,7 +75,7 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
 {
     const adit_posting *work = w->orders.work;
     if (w->info.is_gpu) {
-        adit_pipelines_share(w->miners[0].pipeline, w->miners[1].pipeline, w->settings->balance);
+        adit_sharing_step(&w->sharing, &w->miners[0].readiness);
         return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
                adit_miner_feed(&w->miners[1], moved, &work[1], err);
     }
@@ -205,6 +207,9 @@ static bool open_and_mine(worker *w, adit_error *err)
         if (!adit_miner_open(&w->miners[i], w->dev, err))
             return false;
     }
+    w->sharing = (adit_sharing){.first = w->miners[0].pipeline,
+                                .second = w->miners[1].pipeline,
+                                .wanted = w->settings->balance};
     memset(w->heights, 0, sizeof w->heights);
     w->report.tests_passed++;
     w->report.state = ADIT_IDLE;

@@ -34,7 +34,8 @@ typedef struct adit_readiness {
     uint64_t steps;       /* grows whenever the device finishes a piece of table work */
     bool settling;        /* it is being tuned, or is working ahead, so its rate is yet to settle */
     uint64_t cost_class; /* changes with what a nonce costs; the height, unless `prepare` sets it */
-    uint64_t outgrown_at; /* the height from which a table that fits now will not; or 0 */
+    uint64_t outgrown_at;           /* the height from which a table that fits now will not; or 0 */
+    const struct adit_tuner *tuner; /* of a search that is tuned as it runs; or NULL */
 } adit_readiness;
 
 /* One launch of a search. */

@@ -13,12 +13,7 @@ enum {
     IN_FLIGHT = 2,
     SLOTS = IN_FLIGHT + 1, /* a batch is timed from the end of the one before, whose slot stays */
     CLAIMS_A_BATCH = ADIT_MAX_CLAIMS / 4,
-    ABSURD_CLAIMS = 65536,
-
-    /* For each unit of a GPU that two pipelines share. */
-    THREADS_PER_BALANCE = 32,
-    THREADS_OF_BOTH = 16 * THREADS_PER_BALANCE,
-    FEWEST_THREADS = 64
+    ABSURD_CLAIMS = 65536
 };
 
 /* A new job waits for at most IN_FLIGHT launches. A CPU's are longer, because its threads all stop
@@ -51,6 +46,7 @@ struct adit_pipeline {
 
     slot slots[SLOTS];
     uint64_t submitted, collected;
+    double hashes, seconds; /* of those collected */
     adit_batch_size batch_size;
     uint64_t cost_class; /* that it was measured in */
 
@@ -115,6 +111,11 @@ void adit_pipeline_close(adit_pipeline *pipeline)
     free(p);
 }
 
+const adit_device_info *adit_pipeline_device(const adit_pipeline *pipeline)
+{
+    return adit_device_describe(pipeline->dev);
+}
+
 adit_searcher *adit_pipeline_searcher(adit_pipeline *pipeline)
 {
     return pipeline->searcher;
@@ -130,14 +131,9 @@ void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit)
     pipeline->threads_per_unit = threads_per_unit;
 }
 
-/* Without priorities, a launch that fills the device would keep the other's waiting. So both then
- * have few enough threads to be there together. */
-void adit_pipelines_share(adit_pipeline *first, adit_pipeline *second, unsigned balance)
+adit_totals adit_pipeline_totals(const adit_pipeline *pipeline)
 {
-    const uint32_t threads = THREADS_PER_BALANCE * balance;
-    const uint32_t rest = (uint32_t)adit_max(THREADS_OF_BOTH - threads, FEWEST_THREADS);
-    adit_pipeline_share(second, threads);
-    adit_pipeline_share(first, adit_device_describe(first->dev)->has_priorities ? 0 : rest);
+    return (adit_totals){pipeline->collected, pipeline->hashes, pipeline->seconds};
 }
 
 unsigned adit_pipeline_pending(const adit_pipeline *pipeline)
@@ -344,6 +340,8 @@ bool adit_pipeline_collect(adit_pipeline *pipeline, adit_result *result, adit_er
     if (s->cost_class == p->cost_class)
         adit_batch_size_record(&p->batch_size, result->count, result->seconds);
     s->batch.job = NULL;
+    p->hashes += result->hashes;
+    p->seconds += result->seconds;
     p->collected++;
     return true;
 }

@@ -38,6 +38,8 @@ adit_pipeline *adit_pipeline_open(adit_device *dev, const adit_algorithm *algori
 /* Waits for the launches in flight and drops their results. Accepts NULL. */
 void adit_pipeline_close(adit_pipeline *pipeline);
 
+const adit_device_info *adit_pipeline_device(const adit_pipeline *pipeline);
+
 /* The algorithm's own state, and the name of the kernel that it uses. */
 adit_searcher *adit_pipeline_searcher(adit_pipeline *pipeline);
 const char *adit_pipeline_kernel(const adit_pipeline *pipeline);
@@ -45,9 +47,13 @@ const char *adit_pipeline_kernel(const adit_pipeline *pipeline);
 /* Sets adit_batch.threads_per_unit for the launches that follow. */
 void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit);
 
-/* Shares a GPU between two pipelines. The second gets 32 threads a unit for each step of `balance`,
- * and the first what is left. */
-void adit_pipelines_share(adit_pipeline *first, adit_pipeline *second, unsigned balance);
+/* The sums over all the results so far. */
+typedef struct adit_totals {
+    uint64_t batches;
+    double hashes, seconds;
+} adit_totals;
+
+adit_totals adit_pipeline_totals(const adit_pipeline *pipeline);
 
 /* See adit_algorithm.prepare. */
 bool adit_pipeline_prepare(adit_pipeline *pipeline, adit_readiness *readiness, const adit_job *job,

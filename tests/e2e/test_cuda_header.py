@@ -40,8 +40,9 @@ NAMES = [
 ]
 STRUCTS = {
     ("adit_cuda_resource", "CUDA_RESOURCE_DESC"): {
-        "type": "resType", "address": "res.linear.devPtr", "format": "res.linear.format",
-        "channels": "res.linear.numChannels", "size": "res.linear.sizeInBytes"},
+        "type": "resType", "address": "res.pitch2D.devPtr", "format": "res.pitch2D.format",
+        "channels": "res.pitch2D.numChannels", "width": "res.pitch2D.width",
+        "height": "res.pitch2D.height", "pitch": "res.pitch2D.pitchInBytes"},
     ("adit_cuda_sampling", "CUDA_TEXTURE_DESC"): {
         "address_mode": "addressMode", "filter_mode": "filterMode", "flags": "flags"},
 }

@@ -129,7 +129,7 @@ static const adit_option options[ADIT_SHARED_OPTIONS] = {
     [ADIT_OPT_RETUNE] = {"retune", .commands = ADIT_RUN | ADIT_BENCH,
         .help = "forget what earlier runs have timed on these cards, and tune them again"},
     [ADIT_OPT_BALANCE] = {"balance", .commands = ADIT_RUN | ADIT_BENCH, ADIT_WHOLE("N", 1, 16),
-        .help = "with two algorithms, {second Coin:}'s weight, from 1 to 16 (default 4)"},
+        .help = "with two algorithms, {second Coin:}'s weight, from 1 to 16 (default: timed)"},
     [ADIT_OPT_INTENSITY] = {"intensity", .commands = ADIT_RUN, ADIT_WHOLE("PERCENT", 1, 100),
         .may_be_percent = true,
         .help = "the share of the time that a device works, as in 80% (default 100%)"},

@@ -8,6 +8,7 @@
 
 #include "device/backend.h"
 #include "device/cuda/discovery.h"
+#include "device/kernel/types.h"
 
 typedef struct cuda_device {
     adit_device base;
@@ -17,8 +18,9 @@ typedef struct cuda_device {
 } cuda_device;
 
 typedef struct cuda_buffer {
-    uint64_t address;
-    void *host; /* for ADIT_ON_HOST */
+    uint64_t address; /* or a texture's handle: what a kernel is given */
+    void *host;       /* for ADIT_ON_HOST */
+    bool is_texture;
 } cuda_buffer;
 
 typedef struct cuda_program {
@@ -90,7 +92,9 @@ static void release_buffer(adit_device *dev, adit_buffer *handle)
 {
     const adit_cuda_driver *cu = adit_cuda_enter(dev);
     cuda_buffer *buffer = (cuda_buffer *)handle;
-    if (buffer->host)
+    if (buffer->is_texture)
+        cu->texture_destroy(buffer->address);
+    else if (buffer->host)
         cu->host_free(buffer->host);
     else if (buffer->address)
         cu->free(buffer->address);
@@ -121,24 +125,29 @@ static void *map(adit_device *dev, adit_buffer *buffer, adit_error *err)
     return ((cuda_buffer *)buffer)->host;
 }
 
-bool adit_cuda_texture_create(adit_device *dev, uint64_t *texture, const adit_buffer *buffer,
-                              uint64_t offset, uint64_t size, adit_error *err)
+/* The last line may reach past the end, where nothing is read. */
+static adit_buffer *create_texture(adit_device *dev, const adit_buffer *over, uint64_t offset,
+                                   uint64_t size, adit_error *err)
 {
     const adit_cuda_driver *cu = adit_cuda_enter(dev);
-    const adit_cuda_resource resource = {.type = CU_RESOURCE_LINEAR,
-                                         .address = adit_cuda_address(buffer) + offset,
+    cuda_buffer *texture = adit_alloc(sizeof *texture, err);
+    if (!texture)
+        return NULL;
+    const size_t pitch = ADIT_CUDA_TEXTURE_LINE * sizeof(uint32_t[4]);
+    const adit_cuda_resource resource = {.type = CU_RESOURCE_PITCH2D,
+                                         .address = adit_cuda_address(over) + offset,
                                          .format = CU_FORMAT_UNSIGNED_32,
                                          .channels = 4,
-                                         .size = size};
+                                         .width = ADIT_CUDA_TEXTURE_LINE,
+                                         .height = adit_div_up(size, pitch),
+                                         .pitch = pitch};
     const adit_cuda_sampling sampling = {.flags = CU_TEXTURE_READ_AS_INTEGER};
-    return adit_cuda_check(cu, cu->texture_create(texture, &resource, &sampling, NULL),
-                           "creating a texture", err);
-}
-
-void adit_cuda_texture_release(adit_device *dev, uint64_t texture)
-{
-    if (texture)
-        adit_cuda_enter(dev)->texture_destroy(texture);
+    texture->is_texture = true;
+    if (adit_cuda_check(cu, cu->texture_create(&texture->address, &resource, &sampling, NULL),
+                        "creating a texture", err))
+        return (adit_buffer *)texture;
+    free(texture);
+    return NULL;
 }
 
 static void release_program(adit_device *dev, adit_program *handle)
@@ -358,6 +367,7 @@ const adit_backend adit_cuda_backend = {
     .close = close_device,
     .free_memory = free_memory,
     .create_buffer = create_buffer,
+    .create_texture = create_texture,
     .release_buffer = release_buffer,
     .map = map,
     .load_program = load_program,

@@ -49,19 +49,19 @@ enum {
     CU_POINTER_DEVICE = 9,
     CU_MEMORY_DEVICE = 2,
 
-    CU_RESOURCE_LINEAR = 2,
+    CU_RESOURCE_PITCH2D = 3,
     CU_FORMAT_UNSIGNED_32 = 3,
     CU_TEXTURE_READ_AS_INTEGER = 1,
 };
 
-/* CUDA_RESOURCE_DESC, for linear memory. */
+/* CUDA_RESOURCE_DESC, for lines of texels in plain memory. */
 typedef struct adit_cuda_resource {
     int type;
     uint64_t address;
     int format;
     unsigned channels;
-    size_t size;
-    int unused[28];
+    size_t width, height, pitch;
+    int unused[24];
 } adit_cuda_resource;
 
 /* CUDA_TEXTURE_DESC. */

@@ -78,6 +78,17 @@ typedef uint64_t u64;
 #define mul_high32(a, b) __umulhi(a, b)
 #define mul_high64(a, b) __umul64hi(a, b)
 
+#define TEXTURE u64
+
+DEVICE uint4 read_texel(TEXTURE texture, u32 i)
+{
+    uint4 w;
+    __asm__("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+            : "=r"(w.x), "=r"(w.y), "=r"(w.z), "=r"(w.w)
+            : "l"(texture), "r"(i % ADIT_CUDA_TEXTURE_LINE), "r"(i / ADIT_CUDA_TEXTURE_LINE));
+    return w;
+}
+
 /* Bits [n, n + 32) of high * 2^32 + low, for n < 32. */
 DEVICE u32 funnel_right(u32 low, u32 high, u32 n)
 {

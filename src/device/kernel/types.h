@@ -1,4 +1,4 @@
-/* Fixed-width integers for the headers that host code and kernels share. */
+/* For the headers that host code and kernels share. */
 #ifndef ADIT_DEVICE_KERNEL_TYPES_H
 #define ADIT_DEVICE_KERNEL_TYPES_H
 
@@ -12,5 +12,8 @@ typedef long int64_t;
 #else
 #include <stdint.h>
 #endif
+
+/* In texels. CUDA's textures of one dimension are too short for a table. */
+#define ADIT_CUDA_TEXTURE_LINE 65536
 
 #endif

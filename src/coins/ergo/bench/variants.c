@@ -9,7 +9,6 @@
 #include "coins/ergo/bench/kernels/variant.h"
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/searcher.h"
-#include "device/cuda/cuda.h"
 
 extern const adit_image adit_image_bench_no_hashing, adit_image_bench_no_reads,
     adit_image_bench_two_copies, adit_image_bench_texture, adit_image_bench_bound_textures;
@@ -103,10 +102,11 @@ static bool cover_table(adit_buffer **textures, const study *s, adit_error *err)
 static bool try_bound_textures(const study *s, const char *name, adit_error *err)
 {
     adit_buffer *textures[ADIT_BOUND_TEXTURES] = {0};
-    adit_error why = {.message = "it takes parts of at least 1 GiB"};
+    const adit_extent *extent = &s->table->shelves[ADIT_NEAR].extent;
+    adit_error why = {.message = "it takes tables of up to 12 GiB, in parts of at least 1 GiB"};
     bool ok = true;
-    if (s->table->shelves[ADIT_NEAR].extent.part_shift < ADIT_BOUND_TEXTURE_SHIFT ||
-        !cover_table(textures, s, &why)) {
+    if (extent->places > ADIT_BOUND_TEXTURES << ADIT_BOUND_TEXTURE_SHIFT ||
+        extent->part_shift < ADIT_BOUND_TEXTURE_SHIFT || !cover_table(textures, s, &why)) {
         report_skipped(s, name, why.message);
     } else {
         adit_arg args[ADIT_BOUND_TEXTURES];
@@ -125,28 +125,13 @@ static bool try_bound_textures(const study *s, const char *name, adit_error *err
 static bool try_texture(const study *s, adit_error *err)
 {
     static const char name[] = "texture reads";
-    adit_device *dev = s->trial->dev;
-    const uint64_t bytes = adit_extent_bytes(&s->table->shelves[ADIT_NEAR].extent);
-    const uint64_t span = UINT64_C(32) << ADIT_TEXTURE_SHIFT;
-    if (bytes > ADIT_TEXTURES * span) {
-        report_skipped(s, name, "it takes tables of up to 12 GiB");
-        return true;
-    }
-    if (adit_device_describe(dev)->capability == 0)
+    const adit_shelf *near = &s->table->shelves[ADIT_NEAR];
+    if (!near->texture)
         return try_bound_textures(s, name, err);
-    adit_textures textures = {{0}};
-    bool ok = true;
-    for (uint64_t at = 0; ok && at < bytes; at += span)
-        ok = adit_cuda_texture_create(dev, &textures.handle[at / span],
-                                      s->table->shelves[ADIT_NEAR].parts[0], at,
-                                      adit_min(span, bytes - at), err);
-    const adit_arg arg = ADIT_VALUE(textures);
+    const adit_arg arg = ADIT_BUFFER(near->texture);
     const adit_stand_in variant = {
         .code.image = &adit_image_bench_texture, .table_args = &arg, .table_arg_count = 1};
-    ok = ok && try_variant(s, name, variant, err);
-    for (size_t i = 0; i < ADIT_COUNT(textures.handle); i++)
-        adit_cuda_texture_release(dev, textures.handle[i]);
-    return ok;
+    return try_variant(s, name, variant, err);
 }
 
 bool adit_bench_variants(const adit_trial *trial, adit_pipeline *pipeline, adit_error *err)

@@ -83,8 +83,11 @@ static void plan_whole(adit_search_launch *launch, const adit_choice *choice, ui
                        bool few_threads)
 {
     const bool compact = choice->of[ADIT_KNOB_BLAKE2B] == ADIT_BLAKE2B_COMPACT;
+    const bool textured =
+        choice->of[ADIT_KNOB_LOAD] == ADIT_LOAD_TEXTURE && launch->table.shelves[ADIT_NEAR].texture;
     launch->entry = group_size    ? ADIT_ENTRY_SEARCH
                     : few_threads ? ADIT_ENTRY_STEADY
+                    : textured    ? ADIT_ENTRY_TEXTURED
                     : compact     ? ADIT_ENTRY_COMPACT
                                   : ADIT_ENTRY_SEARCH;
     launch->group_size = launch->entry == ADIT_ENTRY_SEARCH
@@ -108,7 +111,8 @@ adit_search_launch adit_search_launch_for(const adit_batch *batch, const adit_ro
         .group_size = 32,
     };
     launch.params = adit_table_params(&launch.table, batch);
-    launch.params.load = choice->of[ADIT_KNOB_LOAD];
+    if (choice->of[ADIT_KNOB_LOAD] != ADIT_LOAD_TEXTURE)
+        launch.params.load = choice->of[ADIT_KNOB_LOAD];
     for (size_t i = 0; batch->rehearsal && i < ADIT_COUNT(launch.params.target); i++)
         launch.params.target[i] = 0;
 

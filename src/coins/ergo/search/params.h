@@ -22,6 +22,7 @@
 #define ADIT_LOAD_READ_ONLY 0 /* ld.global.nc */
 #define ADIT_LOAD_STREAMING 1 /* ld.global.cs, or a non-temporal load */
 #define ADIT_LOAD_PLAIN 2     /* ld.global */
+#define ADIT_LOAD_TEXTURE 3   /* a kernel of its own */
 
 /* build(params, part), and the kernels of copy.cl and read_back.cl */
 typedef struct adit_build_params {

@@ -6,10 +6,10 @@
 extern const adit_image adit_image_autolykos_build, adit_image_autolykos_build_mul,
     adit_image_autolykos_copy, adit_image_autolykos_read_back, adit_image_autolykos_bare,
     adit_image_autolykos_search, adit_image_autolykos_search_mul, adit_image_autolykos_compact,
-    adit_image_autolykos_compact_mul, adit_image_autolykos_steady, adit_image_autolykos_sift,
-    adit_image_autolykos_sift_packed, adit_image_autolykos_sift_packed_mul,
-    adit_image_autolykos_fetch, adit_image_autolykos_fetch_packed,
-    adit_image_autolykos_fetch_packed_mul;
+    adit_image_autolykos_compact_mul, adit_image_autolykos_textured, adit_image_autolykos_steady,
+    adit_image_autolykos_sift, adit_image_autolykos_sift_packed,
+    adit_image_autolykos_sift_packed_mul, adit_image_autolykos_fetch,
+    adit_image_autolykos_fetch_packed, adit_image_autolykos_fetch_packed_mul;
 
 #define IMAGE(name) &adit_image_autolykos_##name
 
@@ -25,6 +25,7 @@ static const struct {
     {"bare", {IMAGE(bare)}, ADIT_ENTRY_BARE},
     {"search", {IMAGE(search), IMAGE(search_mul)}, ADIT_ENTRY_SEARCH},
     {"search", {IMAGE(compact), IMAGE(compact_mul)}, ADIT_ENTRY_COMPACT},
+    {"search", {IMAGE(textured)}, ADIT_ENTRY_TEXTURED},
     {"search", {IMAGE(steady)}, ADIT_ENTRY_STEADY},
     {"sift", {IMAGE(sift)}, ADIT_ENTRY_SIFT},
     {"sift", {IMAGE(sift_packed), IMAGE(sift_packed_mul)}, ADIT_ENTRY_SIFT_PACKED},

@@ -182,7 +182,10 @@ bool adit_autolykos_launch(adit_searcher *searcher, adit_queue *queue, adit_buff
         args[count++] = ADIT_BUFFER(plan.table.shelves[ADIT_FAR].parts[0]);
         args[count++] = ADIT_BUFFER(s->cache.room.held);
     }
-    count += adit_table_args(args + count, &plan.table);
+    if (plan.entry == ADIT_ENTRY_TEXTURED)
+        args[count++] = ADIT_BUFFER(plan.table.shelves[ADIT_NEAR].texture);
+    else
+        count += adit_table_args(args + count, &plan.table);
     const adit_launch launch = {kernel, plan.threads, plan.group_size, args, count};
     return adit_queue_launch(s->programs.dev, queue, &launch, err);
 }

@@ -228,9 +228,9 @@ static void book_readiness(adit_table_cache *cache)
                               : readiness->ready;
     readiness->outgrown_at =
         cache->height < cache->notices.outgrown_at ? cache->notices.outgrown_at : 0;
-    readiness->settling =
-        !readiness->ready || (wants_next(cache) && !cache->ahead.done) ||
-        (cache->room.tuner.searching && !adit_layout_is_bare(&cache->room.layout));
+    readiness->tuner = adit_layout_is_bare(&cache->room.layout) ? NULL : &cache->room.tuner;
+    readiness->settling = !readiness->ready || (wants_next(cache) && !cache->ahead.done) ||
+                          (readiness->tuner && readiness->tuner->searching);
     if (cache->waiting_since > 0)
         readiness->table_seconds += fmin(now - cache->waiting_since, 1);
     cache->waiting_since = readiness->ready ? 0 : now;

@@ -18,7 +18,7 @@ const adit_knob adit_autolykos_knobs[] = {
     {"computed", "1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19|20|21|22|23|24|25|26|27|28|29|30|"
                  "31|32", .ordered = true, WITH(SET(COMPUTE))},
     {"threads", "512|768|1024", .ordered = false},
-    {"load", "nc|cs|plain", WITH(~PACKING)},
+    {"load", "nc|cs|plain|texture", WITH(~PACKING)},
     {"reads", "paired|single", .ordered = false},
     {"blake2b", "unrolled|compact", .ordered = false},
     {"multiplier", "on|off", WITH(SET(WHOLE) | PACKING)},
@@ -66,7 +66,7 @@ static void offer_up_to(adit_tuning *tuning, size_t knob, uint32_t start, uint32
 }
 
 /* Beside another coin, what is fastest for Ergo alone would take from the other: so the rounds are
- * a loop where they can be, and only the way to read is tuned. */
+ * a loop where they can be, and only the way to read is tuned, from the one that hinders least. */
 static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, bool leave_room)
 {
     tuning->offered[ADIT_KNOB_STRATEGY] = SET(WHOLE);
@@ -79,7 +79,8 @@ static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, b
         return;
     if (info->capability > 0) {
         tuning->start.of[ADIT_KNOB_BLAKE2B] = ADIT_BLAKE2B_COMPACT;
-        tuning->start.of[ADIT_KNOB_MULTIPLIER] = ADIT_ON;
+        tuning->start.of[ADIT_KNOB_LOAD] = ADIT_LOAD_TEXTURE;
+        offer_all(tuning, ADIT_KNOB_LOAD);
     }
     for (size_t knob = ADIT_KNOB_BLAKE2B; knob <= ADIT_KNOB_GROUP; knob++)
         tuning->offered[knob] &= ADIT_VALUE_SET(tuning->start.of[knob]);
@@ -144,7 +145,7 @@ adit_tuning adit_search_tuning(adit_device *dev, const adit_layouts *layouts, bo
     tuning.offered[ADIT_KNOB_LOAD] =
         ADIT_VALUE_SET(ADIT_LOAD_READ_ONLY) | ADIT_VALUE_SET(ADIT_LOAD_STREAMING);
     if (facts.takes_ptx) {
-        offer_all(&tuning, ADIT_KNOB_LOAD);
+        tuning.offered[ADIT_KNOB_LOAD] |= ADIT_VALUE_SET(ADIT_LOAD_PLAIN);
         offer_all(&tuning, ADIT_KNOB_MULTIPLIER);
     }
     if (facts.sets_fetch_size)

@@ -5,6 +5,7 @@
 
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/autolykos.h"
+#include "coins/ergo/search/launch.h"
 #include "coins/ergo/search/reference.h"
 #include "coins/ergo/search/searcher.h"
 #include "search/claims.h"
@@ -127,6 +128,32 @@ static void every_form_of_the_whole_search(void **state)
     }
 }
 
+/* Two real tables, of which the second lies at the shelf's other end. */
+static void beside_another_coin_rows_come_through_a_texture(void **state)
+{
+    adit_error err;
+    const adit_device_info info = device_or_skip(*(const adit_api *)*state);
+    bench b = {.dev = adit_device_open(&info, &err)};
+    assert_ok(b.dev, &err);
+    const adit_search_options options = {
+        .flags = ADIT_ERGO_LIMITED(UINT64_C(5) << 29), .leave_room = true, .retune = true};
+    assert_ok((b.pipeline = adit_pipeline_open(b.dev, &adit_autolykos2, &options, &err)), &err);
+    const adit_table_cache *cache = adit_autolykos_table_cache(adit_pipeline_searcher(b.pipeline));
+    for (uint64_t i = 0; i < 2; i++) {
+        adit_job_release(b.job);
+        assert_ok((b.job = adit_autolykos2.sample_job(500000 + i, i, 3, &err)), &err);
+        assert_ok(adit_pipeline_await(b.pipeline, b.job, &err), &err);
+        assert_int_equal(adit_table_origin(table_of(&b), ADIT_NEAR) > 0, i);
+
+        const adit_batch batch = {
+            .job = b.job, .count = 1, .choice = cache->room.tuner.tuning.start};
+        assert_int_equal(adit_search_launch_for(&batch, &cache->room, table_of(&b), 0).entry,
+                         ADIT_ENTRY_TEXTURED);
+        assert_true(assert_search_exact(b.pipeline, b.job, UINT32_MAX - 70, 301) > 50);
+    }
+    close_bench(&b);
+}
+
 static bench open_partial(void **state, unsigned percent, uint64_t largest_buffer, const char *tune)
 {
     const uint64_t limit = (uint64_t)BYTES * percent / 100;
@@ -211,6 +238,7 @@ int main(void)
         ON_CARDS(packed_rows),
         ON_CARDS(absent_rows_are_computed),
         ON_CARDS(every_form_of_the_whole_search),
+        ON(cuda, beside_another_coin_rows_come_through_a_texture),
         ON_CARDS(absent_rows_are_fetched),
         ON_CARDS(packed_rows_go_with_fetching),
         ON_CARDS(a_fetching_search_loses_no_hit_to_a_full_buffer),

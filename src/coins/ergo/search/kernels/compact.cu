@@ -2,7 +2,11 @@
  * cache, and one unrolled compression fills that. */
 #define COMPACT
 #include "coins/ergo/search/kernels/blake2b.h"
+#ifdef TEXTURED
+#include "coins/ergo/search/kernels/textured.h"
+#else
 #include "coins/ergo/search/kernels/table.h"
+#endif
 
 #include "coins/ergo/search/kernels/looped.h"
 #include "coins/ergo/search/kernels/search.h"

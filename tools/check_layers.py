@@ -19,10 +19,10 @@ DEPTH = {folder: depth for depth, folders in enumerate(LAYERS) for folder in fol
 OTHER_NAMES = {"ergo": "|autolykos", "neptune": "|tip5"}
 NO_BACK_ENDS = ("kernel", "sensors", "controls", "cpu")  # "cpu" is also a plain word
 LISTS = ("coins/list.c", "device/backends.c")
-# Kernels are compiled by a back end; NVIDIA's libraries and textures work on CUDA's own handles;
+# Kernels are compiled by a back end; NVIDIA's libraries work on CUDA's own handles;
 # and a system says what each driver's file is called.
 BESIDE_BACK_ENDS = re.compile(r"(^|/)kernels?/|\.(cl|cu)$|^sparse/|^bench/sparse|"
-                              r"/bench/variants\.c$|^os/(host\.h|linux\.c|darwin\.c|windows\.c)")
+                              r"^os/(host\.h|linux\.c|darwin\.c|windows\.c)")
 
 SYSTEM_MACROS = re.compile(r"\b(_WIN32|_WIN64|__MINGW\w+|__linux__|__APPLE__|__unix__)\b")
 SYSTEM_HEADERS = re.compile(r"#include <(sys/\w+|arpa/\w+|netinet/\w+|linux/\w+|mach/\w+|netdb|"

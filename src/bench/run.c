@@ -80,7 +80,7 @@ static bool step(adit_run *run, bool *moved, adit_error *err)
         !adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
         return false;
     if (run->sharing && readiness.ready)
-        adit_sharing_step(run->sharing, &readiness);
+        adit_sharing_step(run->sharing, readiness.tuner, readiness.settling);
     run->settling = readiness.settling || (run->sharing && run->sharing->settling);
     if (readiness.ready && run->paused_since > 0) {
         run->paused += adit_now() - run->paused_since;

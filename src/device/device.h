@@ -103,8 +103,8 @@ void *adit_buffer_map(adit_device *dev, adit_buffer *buffer, adit_error *err);
 bool adit_buffer_unmap(adit_device *dev, adit_buffer *buffer, adit_error *err);
 
 /* Part of a buffer as a kernel's TEXTURE argument, and for no other use: up to 2^26 texels of four
- * words (on CUDA, 2^31), from a multiple of 512 bytes. It is released as a buffer is, and before
- * `over`. Fails with ADIT_E_UNAVAILABLE on a device that has none. */
+ * words from a multiple of 256 bytes, or on CUDA 2^31 from the start. It is released as a buffer
+ * is, and before `over`. Fails with ADIT_E_UNAVAILABLE on a device that has none. */
 adit_buffer *adit_texture_create(adit_device *dev, const adit_buffer *over, uint64_t offset,
                                  uint64_t size, adit_error *err);
 

@@ -23,7 +23,7 @@ typedef struct adit_engine_settings {
     size_t coin_count;
     const adit_algorithm *coins[ADIT_MAX_COINS]; /* with two, the second takes the spare places */
     adit_search_options search[ADIT_MAX_COINS];  /* the engine fills in `log`, `leave_room` */
-    unsigned balance;        /* with two coins, the second one's weight: 1 to 16 */
+    unsigned balance;        /* with two coins, the second one's weight, to 16; 0 is tuned */
     unsigned intensity;      /* the percentage of the time that a device works: 1 to 100 */
     double watchdog_seconds; /* without progress, after which a device counts as hung */
     bool watchdog_exit;      /* exit on a failed device, and do not try to recover it */

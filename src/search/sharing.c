@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/hex.h"
 #include "base/text.h"
 
 enum {
@@ -10,7 +11,6 @@ enum {
     THREADS_OF_BOTH = 16 * THREADS_PER_BALANCE,
     FEWEST_THREADS = 64,
 
-    LEAST_BALANCE = 1,
     TIMED_BATCHES = 2 /* of each coin, at least: as many as a pipeline has in flight */
 };
 
@@ -32,20 +32,21 @@ static void apply(adit_sharing *s, unsigned balance)
     s->balance = balance;
 }
 
-/* The best balance depends on all that the first coin's own choice does. The tuner's scores are no
- * rates, so it is given no log. */
+/* The best balance depends on the first coin's choice, and on all that that does. The tuner's
+ * scores are no rates, so it is given no log. */
 static void start_tuner(adit_sharing *s, const adit_tuner *first)
 {
     adit_tuning tuning = {.subject = "the balance",
                           .unit = "",
                           .knobs = knobs,
-                          .offered = {adit_knob_all_values(knobs)},
-                          .untimed = !first || first->tuning.untimed};
+                          .offered = {adit_knob_all_values(knobs)}};
     while (adit_knob_number(knobs, tuning.start.of[0]) < ADIT_USUAL_BALANCE)
         tuning.start.of[0]++;
-    snprintf(tuning.situation, sizeof tuning.situation, "%.70s %.24s",
-             first ? first->tuning.situation : "", adit_pipeline_kernel(s->second));
-    const adit_search_options options = {.retune = first && first->options.retune};
+    char choice[2 * sizeof first->best.choice + 1];
+    adit_hex_encode(choice, first->best.choice.of, sizeof first->best.choice);
+    snprintf(tuning.situation, sizeof tuning.situation, "%.48s %s %.12s", first->tuning.situation,
+             choice, adit_pipeline_kernel(s->second));
+    const adit_search_options options = {.retune = first->options.retune};
     adit_tuner_start(&s->tuner, &tuning, adit_pipeline_device(s->first), &options);
 }
 
@@ -63,15 +64,23 @@ static adit_totals since(adit_totals mark, const adit_pipeline *pipeline)
 }
 
 /* If one coin has run far longer than the other, it had the card to itself for a while. */
+static bool is_sound(adit_totals coin, adit_totals other)
+{
+    return coin.seconds < 2 * other.seconds &&
+           coin.seconds >= (double)coin.batches * ADIT_SHORTEST_LAUNCH_SECONDS;
+}
+
 static void time_both(adit_sharing *s, adit_log *log)
 {
     const adit_totals a = since(s->marks[0], s->first), b = since(s->marks[1], s->second);
-    const double seconds = fmin(a.seconds, b.seconds);
+    const double seconds = fmax(a.seconds, b.seconds);
     if (adit_min(a.batches, b.batches) < TIMED_BATCHES || seconds < TIMED_SECONDS)
         return;
     restart_timing(s);
-    if (fmax(a.seconds, b.seconds) > 2 * seconds)
+    if (!is_sound(a, b) || !is_sound(b, a)) {
+        adit_tuner_pass(&s->tuner, fmin(a.seconds, b.seconds));
         return;
+    }
     const double rate = a.hashes / a.seconds, other_rate = b.hashes / b.seconds;
     adit_log_line(log, ADIT_LOG_DEBUG, "%s: %s and %s with --balance %u", s->tuner.info->label,
                   adit_si(rate, "H/s").text, adit_si(other_rate, "H/s").text, s->balance);
@@ -81,37 +90,36 @@ static void time_both(adit_sharing *s, adit_log *log)
 
 static void announce(adit_sharing *s, adit_log *log)
 {
-    if (s->tuner.searching || s->tuner.tuning.untimed || s->announced == s->balance)
+    if (s->announced == s->balance)
         return;
     adit_log_line(log, ADIT_LOG_INFO, "%s: the two coins run with --balance %u, %s",
                   s->tuner.info->label, s->balance,
-                  s->tuner.remembered ? "as timed in an earlier run; --retune times it again"
-                                      : "the best that was timed");
+                  s->tuner.remembered      ? "as timed in an earlier run; --retune times it again"
+                  : s->tuner.best.rate > 0 ? "the best that was timed"
+                                           : "since their launches could not be timed");
     s->announced = s->balance;
 }
 
-void adit_sharing_step(adit_sharing *sharing, const adit_readiness *readiness)
+void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
 {
     adit_sharing *s = sharing;
-    const adit_tuner *first = readiness->tuner;
-
-    /* Beside a busy neighbour, the first coin's fastest choice would be the one that starves it. */
-    s->settling = first && first->searching;
-    if (s->settling || s->wanted) {
-        apply(s, s->settling ? LEAST_BALANCE : s->wanted);
+    const adit_tuner *first = first_tuner;
+    const bool fixed = s->wanted || !first || first->tuning.untimed;
+    if (fixed || first->searching) {
+        apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE);
         restart_timing(s);
+        s->settling = !fixed;
         return;
     }
 
-    adit_log *log = first ? first->options.log : NULL;
     start_tuner(s, first);
-    if (readiness->settling)
+    if (disturbed)
         restart_timing(s);
     else if (s->tuner.searching)
-        time_both(s, log);
-    const adit_choice choice =
-        readiness->settling ? s->tuner.best.choice : adit_tuner_next(&s->tuner);
+        time_both(s, first->options.log);
+    const adit_choice choice = disturbed ? s->tuner.best.choice : adit_tuner_next(&s->tuner);
     apply(s, adit_knob_number(knobs, choice.of[0]));
     s->settling = s->tuner.searching;
-    announce(s, log);
+    if (!s->settling)
+        announce(s, first->options.log);
 }

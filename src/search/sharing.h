@@ -24,7 +24,8 @@ typedef struct adit_sharing {
     unsigned announced;   /* the last balance that the log was told */
 } adit_sharing;
 
-/* Call this before launching, whenever both pipelines are ready. `readiness` is the first one's. */
-void adit_sharing_step(adit_sharing *sharing, const adit_readiness *readiness);
+/* Call this before launching, whenever both pipelines are ready. `first_tuner` may be NULL.
+ * `disturbed` says that something else bears on the rates, so nothing is timed. */
+void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed);
 
 #endif

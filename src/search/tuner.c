@@ -23,9 +23,6 @@ enum {
 #define LONGEST_SECONDS 9.0
 #define HURRY_SECONDS 8.0 /* from then on, so that the last knobs get their turn */
 
-/* Launches shorter than this, as at a very low difficulty, time the driver and not the kernel. */
-#define SHORTEST_LAUNCH_SECONDS 0.001
-
 /* A longer gap between records is a rest, a table or a compiler, and no time spent on tuning. */
 #define LONGEST_GAP_SECONDS 0.25
 
@@ -183,6 +180,13 @@ static uint32_t neighbours(uint32_t set, uint32_t member)
     return below | above;
 }
 
+static double score(const adit_tuner *t, const adit_lap *lap)
+{
+    const size_t k = t->knob % knob_count(t);
+    return lap->rate *
+           (lap->choice.of[k] == t->tuning.start.of[k] ? 1 + t->tuning.head_start[k] : 1);
+}
+
 /* Takes the present knob's next value to try, if there is one. */
 static bool pick_rival(adit_tuner *t)
 {
@@ -195,7 +199,7 @@ static bool pick_rival(adit_tuner *t)
         return false;
     t->rival = (adit_lap){t->best.choice, 0};
     t->rival.choice.of[k] = (uint8_t)__builtin_ctz(left);
-    t->contest = (adit_contest){.last = t->best.rate};
+    t->contest = (adit_contest){.last = score(t, &t->best)};
     return true;
 }
 
@@ -214,9 +218,10 @@ static void move_on(adit_tuner *t)
     }
 }
 
-static void judge(adit_tuner *t, double rate)
+static void judge(adit_tuner *t, const adit_lap *lap)
 {
-    const adit_outcome outcome = adit_contest_lap(&t->contest, rate, t->spent >= HURRY_SECONDS);
+    const adit_outcome outcome =
+        adit_contest_lap(&t->contest, score(t, lap), t->spent >= HURRY_SECONDS);
     if (outcome == ADIT_UNDECIDED)
         return;
     t->tried |= ADIT_VALUE_SET(t->rival.choice.of[t->knob % knob_count(t)]);
@@ -239,7 +244,7 @@ static void end_lap(adit_tuner *t, adit_lap lap)
                   adit_si(lap.rate, t->tuning.unit).text, adit_tuner_describe(t, &lap.choice).text);
     *(is_rivals_turn(t) ? &t->rival : &t->best) = lap;
     if (t->step == ADIT_CONTESTING)
-        judge(t, lap.rate);
+        judge(t, &lap);
     else
         move_on(t);
 }
@@ -255,25 +260,30 @@ static void add_to_lap(adit_tuner *t, const adit_choice *choice, double work, do
     if (counted < LAP_LAUNCHES || counted % 2 != 0 || t->seconds < LAP_SECONDS)
         return;
     const adit_lap lap = {*choice, t->work / t->seconds};
-    const bool sound = t->seconds >= counted * SHORTEST_LAUNCH_SECONDS;
+    const bool sound = t->seconds >= counted * ADIT_SHORTEST_LAUNCH_SECONDS;
     t->launches = 0;
     t->work = t->seconds = 0;
     if (sound)
         end_lap(t, lap);
 }
 
-void adit_tuner_record(adit_tuner *tuner, const adit_choice *choice, double work, double seconds)
+void adit_tuner_pass(adit_tuner *tuner, double seconds)
 {
     adit_tuner *t = tuner;
-    if (t->searching) {
-        const double now = adit_now(), gap = t->last_record > 0 ? now - t->last_record : 0;
-        t->spent += fmin(gap, fmax(seconds, LONGEST_GAP_SECONDS));
-        t->last_record = now;
-        const adit_choice due = adit_tuner_next(t);
-        if (memcmp(choice, &due, sizeof due) == 0)
-            add_to_lap(t, choice, work, seconds);
-        if (t->searching && t->spent >= LONGEST_SECONDS)
-            settle(t);
-    }
-    adit_tuner_announce(t);
+    if (!t->searching)
+        return;
+    const double now = adit_now(), gap = t->last_record > 0 ? now - t->last_record : 0;
+    t->spent += fmin(gap, fmax(seconds, LONGEST_GAP_SECONDS));
+    t->last_record = now;
+    if (t->spent >= LONGEST_SECONDS)
+        settle(t);
+}
+
+void adit_tuner_record(adit_tuner *tuner, const adit_choice *choice, double work, double seconds)
+{
+    adit_tuner_pass(tuner, seconds);
+    const adit_choice due = adit_tuner_next(tuner);
+    if (tuner->searching && memcmp(choice, &due, sizeof due) == 0)
+        add_to_lap(tuner, choice, work, seconds);
+    adit_tuner_announce(tuner);
 }

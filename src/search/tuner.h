@@ -15,6 +15,9 @@ enum {
     ADIT_MAX_LAPS = 160
 };
 
+/* Launches shorter than this, as at a very low difficulty, time the driver and not the kernel. */
+#define ADIT_SHORTEST_LAUNCH_SECONDS 0.001
+
 typedef struct adit_tuning {
     const char *subject; /* for the log: "the autolykos2 search" */
     const char *unit;    /* of the rate */
@@ -22,6 +25,7 @@ typedef struct adit_tuning {
     const adit_knob *knobs;
     uint32_t offered[ADIT_MAX_KNOBS]; /* each knob's candidates; none if it plays no part */
     adit_choice start;
+    double head_start[ADIT_MAX_KNOBS]; /* of a knob's first choice, as a share of its rate */
     bool untimed; /* keep the start, but for what the owner forces, and say nothing */
 } adit_tuning;
 
@@ -66,6 +70,9 @@ void adit_tuner_start(adit_tuner *tuner, const adit_tuning *tuning, const adit_d
 
 adit_choice adit_tuner_next(const adit_tuner *tuner);
 void adit_tuner_record(adit_tuner *tuner, const adit_choice *choice, double work, double seconds);
+
+/* In place of a record that would say nothing about the choice. The tuner's time still runs out. */
+void adit_tuner_pass(adit_tuner *tuner, double seconds);
 
 /* Logs the choice, once it is settled and only once. Each record does this too. */
 void adit_tuner_announce(adit_tuner *tuner);

@@ -16,15 +16,17 @@ static struct {
     adit_pipeline *pipelines[2];
     adit_job *job;
     adit_tuner first_tuner;
-    adit_readiness readiness;
+    bool has_tuner, disturbed;
     adit_sharing sharing;
 
     unsigned spare;    /* the balance up to which the first coin loses nothing */
     bool second_idles; /* and so the first has all its rate */
     size_t coin;       /* that is being launched */
-    double clocks[2];
+    double clocks[2], launch_seconds[2];
     uint32_t threads[2];
 } rig;
+
+static bool has_priorities = true;
 
 static double rate_of(size_t coin)
 {
@@ -67,13 +69,14 @@ static void open_rig(const char *folder, unsigned spare, unsigned wanted)
     fake_card_init(&rig.card, &info, 0);
     rig.card.backend.mark = mark;
     rig.card.backend.poll = has_passed;
-    info.has_priorities = true;
+    info.has_priorities = has_priorities;
     assert_ok((rig.dev = adit_device_open(&info, &err)), &err);
     const adit_search_options options = {0};
     for (size_t i = 0; i < 2; i++)
         assert_ok((rig.pipelines[i] = adit_pipeline_open(rig.dev, &algorithm, &options, &err)),
                   &err);
-    rig.readiness.tuner = &rig.first_tuner;
+    rig.has_tuner = true;
+    rig.launch_seconds[0] = rig.launch_seconds[1] = 0.008;
     rig.sharing =
         (adit_sharing){.first = rig.pipelines[0], .second = rig.pipelines[1], .wanted = wanted};
 }
@@ -87,7 +90,7 @@ static void close_rig(void)
     fake_card_destroy(&rig.card);
 }
 
-/* The coin that is behind launches next, for about 8 ms. */
+/* The coin that is behind launches next. */
 static void mine(double seconds)
 {
     adit_error err;
@@ -100,8 +103,8 @@ static void mine(double seconds)
         if (rig.second_idles)
             rig.clocks[1] = rig.clocks[0];
         else
-            adit_sharing_step(&rig.sharing, &rig.readiness);
-        const uint32_t count = (uint32_t)(0.008 * rate_of(rig.coin));
+            adit_sharing_step(&rig.sharing, rig.has_tuner ? &rig.first_tuner : NULL, rig.disturbed);
+        const uint32_t count = (uint32_t)(rig.launch_seconds[rig.coin] * rate_of(rig.coin));
         assert_ok(adit_pipeline_submit(pipeline, rig.job, 0, count, &err), &err);
     }
 }
@@ -110,18 +113,20 @@ static void assert_settled_on(unsigned balance)
 {
     assert_false(rig.sharing.settling);
     assert_int_equal(rig.sharing.balance, balance);
-    assert_int_equal(rig.threads[0], 0);
+    assert_int_equal(rig.threads[0], has_priorities ? 0 : 512 - 32 * balance);
     assert_int_equal(rig.threads[1], 32 * balance);
 }
 
 static void the_second_coin_gets_what_the_first_can_spare(void **state)
 {
     static const unsigned spares[] = {2, 4, 5, 8, 12};
-    for (size_t i = 0; i < ADIT_COUNT(spares); i++) {
-        open_rig(*state, spares[i], 0);
+    for (size_t i = 0; i < 2 * ADIT_COUNT(spares); i++) {
+        has_priorities = i % 2;
+        open_rig(*state, spares[i / 2], 0);
+        rig.launch_seconds[0] = has_priorities ? 0.008 : 0.03;
         rig.first_tuner.options.retune = true;
         mine(9);
-        assert_settled_on(spares[i]);
+        assert_settled_on(spares[i / 2]);
         close_rig();
     }
 }
@@ -138,19 +143,49 @@ static void a_balance_is_remembered_until_the_first_coin_changes(void **state)
     snprintf(rig.first_tuner.tuning.situation, sizeof rig.first_tuner.tuning.situation, "larger");
     mine(9);
     assert_settled_on(5);
+    rig.spare = 3;
+    rig.first_tuner.best.choice.of[4] = 1;
+    mine(9);
+    assert_settled_on(3);
     close_rig();
 }
 
-static void the_owners_balance_holds_once_the_first_coin_is_tuned(void **state)
+static void the_first_coin_is_tuned_first(void **state)
 {
-    open_rig(*state, 4, 7);
+    open_rig(*state, 8, 0);
     rig.first_tuner.searching = true;
-    mine(0.05);
+    mine(9);
     assert_true(rig.sharing.settling);
-    assert_int_equal(rig.threads[1], 32);
+    assert_int_equal(rig.threads[1], 32 * ADIT_USUAL_BALANCE);
     rig.first_tuner.searching = false;
     mine(9);
+    assert_settled_on(8);
+    close_rig();
+}
+
+static void the_owners_balance_holds(void **state)
+{
+    open_rig(*state, 4, 7);
+    mine(9);
     assert_settled_on(7);
+    close_rig();
+}
+
+/* The tuner's limit goes by the real clock, so the test spends it. */
+static void launches_too_short_to_time_leave_nothing_to_remember(void **state)
+{
+    open_rig(*state, 2, 0);
+    rig.launch_seconds[1] = 0.0005;
+    mine(9);
+    assert_true(rig.sharing.settling);
+    rig.sharing.tuner.spent = 9;
+    mine(0.2);
+    assert_settled_on(ADIT_USUAL_BALANCE);
+    close_rig();
+
+    open_rig(*state, 8, 0);
+    mine(9);
+    assert_settled_on(8);
     close_rig();
 }
 
@@ -159,7 +194,7 @@ static void an_untimed_search_keeps_the_usual_balance(void **state)
     for (int has_tuner = 0; has_tuner < 2; has_tuner++) {
         open_rig(*state, 12, 0);
         rig.first_tuner.tuning.untimed = true;
-        rig.readiness.tuner = has_tuner ? &rig.first_tuner : NULL;
+        rig.has_tuner = has_tuner;
         mine(9);
         assert_settled_on(ADIT_USUAL_BALANCE);
         close_rig();
@@ -170,14 +205,14 @@ static void an_untimed_search_keeps_the_usual_balance(void **state)
 static void only_time_that_both_spend_mining_counts(void **state)
 {
     open_rig(*state, 6, 0);
-    while (rig.sharing.balance != ADIT_USUAL_BALANCE - 1)
-        mine(0.01);
+    mine(0.45);
+    assert_int_equal(rig.sharing.balance, ADIT_USUAL_BALANCE - 1);
     const size_t laps = rig.sharing.tuner.lap_count;
-    rig.readiness.settling = true;
+    rig.disturbed = true;
     mine(2);
     assert_int_equal(rig.sharing.balance, ADIT_USUAL_BALANCE);
 
-    rig.readiness.settling = false;
+    rig.disturbed = false;
     for (int i = 0; i < 20; i++) {
         rig.second_idles = true;
         mine(0.5);
@@ -195,7 +230,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(the_second_coin_gets_what_the_first_can_spare),
         IN_A_FOLDER(a_balance_is_remembered_until_the_first_coin_changes),
-        IN_A_FOLDER(the_owners_balance_holds_once_the_first_coin_is_tuned),
+        IN_A_FOLDER(the_first_coin_is_tuned_first),
+        IN_A_FOLDER(the_owners_balance_holds),
+        IN_A_FOLDER(launches_too_short_to_time_leave_nothing_to_remember),
         IN_A_FOLDER(an_untimed_search_keeps_the_usual_balance),
         IN_A_FOLDER(only_time_that_both_spend_mining_counts),
     };

@@ -183,6 +183,20 @@ static void a_mistyped_choice_is_told_what_there_is(void **state)
     assert_non_null(strstr(err.message, "size, way, detail, idle"));
 }
 
+/* At this size, way c is a third faster than way a. */
+static void a_head_start_yields_only_to_a_larger_gain(void **state)
+{
+    assert_int_equal(setenv("XDG_CACHE_HOME", *state, 1), 0);
+    for (int large = 0; large < 2; large++) {
+        adit_tuner tuner;
+        start(&tuner, "", (adit_search_options){.tune = "size=5", .retune = true});
+        tuner.tuning.head_start[WAY] = large ? 0.4 : 0.2;
+        run(&tuner, 0.01);
+        assert_int_equal(tuner.best.choice.of[WAY], large ? 0 : 2);
+        assert_true(fabs(tuner.best.rate / rate_of(&tuner.best.choice) - 1) < 0.05);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -191,6 +205,7 @@ int main(void)
         cmocka_unit_test(one_slow_lap_of_the_best_crowns_no_slower_rival),
         IN_A_FOLDER(a_damaged_memory_is_passed_over),
         IN_A_FOLDER(a_forced_knob_stays),
+        IN_A_FOLDER(a_head_start_yields_only_to_a_larger_gain),
         IN_A_FOLDER(launches_too_short_to_time_decide_nothing),
         cmocka_unit_test(a_mistyped_choice_is_told_what_there_is),
     };

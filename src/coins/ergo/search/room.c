@@ -214,6 +214,17 @@ static bool allocate_far(adit_room *room, const adit_layout *layout, adit_error 
     return false;
 }
 
+static void add_texture(const adit_room *room, adit_shelf *shelf)
+{
+    adit_error why;
+    shelf->texture = adit_texture_create(room->dev, shelf->parts[0], 0,
+                                         adit_extent_part_bytes(&shelf->extent, 0), &why);
+    if (!shelf->texture && room->options.leave_room)
+        adit_log_line(room->options.log, ADIT_LOG_WARNING,
+                      "%s: %s; load=texture reads as load=nc, which slows the second coin",
+                      info_of(room)->label, why.message);
+}
+
 static bool allocate_near(adit_room *room, const adit_layout *layout, uint32_t height,
                           adit_table_room near, adit_error *err)
 {
@@ -226,7 +237,12 @@ static bool allocate_near(adit_room *room, const adit_layout *layout, uint32_t h
             return false;
         room->held_bytes = bytes;
     }
-    return adit_shelf_allocate(room->dev, &room->shelves[ADIT_NEAR], extent, ADIT_NEAR, err);
+    if (!adit_shelf_allocate(room->dev, &room->shelves[ADIT_NEAR], extent, ADIT_NEAR, err))
+        return false;
+    if (adit_layout_is_whole(layout) && adit_extent_parts(&extent) == 1 &&
+        info_of(room)->capability > 0)
+        add_texture(room, &room->shelves[ADIT_NEAR]);
+    return true;
 }
 
 /* The driver's figure will be as hopeful at the next block. Part of a table tries again sooner. */

@@ -13,11 +13,6 @@ bool adit_shelf_allocate(adit_device *dev, adit_shelf *shelf, adit_extent extent
             return false;
         }
     }
-    adit_error ignored; /* then the search loads its rows in another way */
-    if (site == ADIT_NEAR && adit_extent_parts(&extent) == 1 &&
-        adit_device_describe(dev)->capability > 0)
-        shelf->texture =
-            adit_texture_create(dev, shelf->parts[0], 0, adit_extent_bytes(&extent), &ignored);
     return true;
 }
 

@@ -27,7 +27,7 @@ typedef enum adit_site {
 typedef struct adit_shelf {
     adit_extent extent;
     adit_buffer *parts[ADIT_TABLE_PARTS];
-    adit_buffer *texture; /* over all of it; NULL where the device makes none so large */
+    adit_buffer *texture; /* over all of it, or NULL; it goes with the shelf */
 } adit_shelf;
 
 /* Gives an empty shelf its memory. On failure it is still empty. */

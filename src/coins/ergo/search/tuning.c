@@ -32,6 +32,9 @@ const adit_knob adit_autolykos_knobs[] = {
 /* Where the tuner starts. With this share of the rows, packing begins to pay on the cards timed. */
 #define PACK_BELOW 0.955
 
+/* Any other load costs a second coin up to a quarter of its rate. */
+#define TEXTURE_HEAD_START 0.06
+
 uint32_t adit_strategy_row_size(adit_strategy strategy)
 {
     return ADIT_VALUE_SET(strategy) & PACKING ? 31 : 32;
@@ -66,7 +69,7 @@ static void offer_up_to(adit_tuning *tuning, size_t knob, uint32_t start, uint32
 }
 
 /* Beside another coin, what is fastest for Ergo alone would take from the other: so the rounds are
- * a loop where they can be, and only the way to read is tuned, from the one that hinders least. */
+ * a loop where they can be, and only the way to read is tuned. */
 static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, bool leave_room)
 {
     tuning->offered[ADIT_KNOB_STRATEGY] = SET(WHOLE);
@@ -80,6 +83,7 @@ static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, b
     if (info->capability > 0) {
         tuning->start.of[ADIT_KNOB_BLAKE2B] = ADIT_BLAKE2B_COMPACT;
         tuning->start.of[ADIT_KNOB_LOAD] = ADIT_LOAD_TEXTURE;
+        tuning->head_start[ADIT_KNOB_LOAD] = TEXTURE_HEAD_START;
         offer_all(tuning, ADIT_KNOB_LOAD);
     }
     for (size_t knob = ADIT_KNOB_BLAKE2B; knob <= ADIT_KNOB_GROUP; knob++)

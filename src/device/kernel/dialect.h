@@ -79,8 +79,9 @@ typedef uint64_t u64;
 #define mul_high64(a, b) __umul64hi(a, b)
 
 #define TEXTURE u64
+#define read_texel(texture, i) read_from_lines(texture, i)
 
-DEVICE uint4 read_texel(TEXTURE texture, u32 i)
+DEVICE uint4 read_from_lines(TEXTURE texture, u32 i)
 {
     uint4 w;
     __asm__("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"

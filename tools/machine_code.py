@@ -123,7 +123,14 @@ def bytes_read(instruction: Instruction) -> int:
     if instruction.name.split('.')[0] in ('LDG', 'LD'):
         bits = re.search(r'\.(64|128|256)\b', instruction.name)
         return int(bits[1]) // 8 if bits else 4
-    return 0
+    return 16 if instruction.name.startswith('TLD') else 0
+
+
+def registers_read_into(instruction: Instruction, registers: list[int]) -> set[int]:
+    """A texel lands in two pairs of registers."""
+    if instruction.name.startswith('TLD'):
+        return {first + i for first in registers[:2] for i in range(2)}
+    return {first + i for first in registers[:1] for i in range(bytes_read(instruction) // 4)}
 
 
 def most_bytes_in_flight(code: Code) -> int:
@@ -136,7 +143,6 @@ def most_bytes_in_flight(code: Code) -> int:
             pending = pending[max(len(pending) - int(left[1]), 0):]
         pending = [read for read in pending if read[1].isdisjoint(registers)]
         if size := bytes_read(instruction):
-            written = range(registers[0], registers[0] + size // 4) if registers else range(0)
-            pending.append((size, set(written)))
+            pending.append((size, registers_read_into(instruction, registers)))
             most = max(most, sum(size for size, _ in pending))
     return most

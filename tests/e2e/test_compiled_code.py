@@ -37,7 +37,7 @@ KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
         uint4 w[8];
         UNROLL
         for (u32 k = 0; k < READS; k++)
-            w[k] = table[CHAINED && k ? w[k - 1].x : x + 99 * k];
+            w[k] = READ(CHAINED && k ? w[k - 1].x : x + 99 * k);
 #if defined(__AMDGCN__) && READS == 8
         __asm__("" : "+v"(w[0]), "+v"(w[1]), "+v"(w[2]), "+v"(w[3]), "+v"(w[4]), "+v"(w[5]),
                 "+v"(w[6]), "+v"(w[7]));
@@ -53,7 +53,7 @@ KERNEL_UP_TO(128, 1) search(GLOBAL u32 *out, GLOBAL const uint4 *table, u32 n)
     out[GLOBAL_ID] = x;
 }
 '''
-SOUND = {"ROUNDS": 1, "TWICE": 0, "READS": 8, "CHAINED": 0, "SPILLS": 0,
+SOUND = {"ROUNDS": 1, "TWICE": 0, "READS": 8, "CHAINED": 0, "SPILLS": 0, "READ(i)": "table[i]",
          "ROTATE(y)": "join64(funnel_right(low32(y), high32(y), 24), "
                       "funnel_right(high32(y), low32(y), 24))"}
 
@@ -102,6 +102,13 @@ def test_spills_and_reads_one_by_one_are_found_for_each_card(tmp_path, nvcc, tar
     assert faulty.returncode == 1
     assert "spills in a hot loop" in faulty.stdout
     assert "a loop has 1 of eight reads in flight" in faulty.stdout
+
+
+def test_a_texture_s_reads_are_counted(tmp_path, nvcc):
+    for chained, verdict in enumerate(["0 faults", "a loop has 1 of eight reads in flight"]):
+        plant(tmp_path, nvcc, "autolykos_search", "sm_86",
+              {"READ(i)": "read_texel((u64)table, i)", "CHAINED": chained})
+        assert verdict in check(tmp_path, "sm_86").stdout
 
 
 @pytest.mark.parametrize("faults, words", [

@@ -7,7 +7,7 @@
 
 #define GATHER_SCRATCH 8 /* words a thread */
 
-#if defined(PACKED) || defined(ONE_KIND_OF_LOAD) || !(defined(PTX) || defined(__AMDGCN__))
+#if defined(PACKED) || defined(THROUGH_A_TEXTURE) || !(defined(PTX) || defined(__AMDGCN__))
 #define CHOICE_OF_LOADS false
 #else
 #define CHOICE_OF_LOADS true

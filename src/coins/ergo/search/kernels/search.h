@@ -5,7 +5,8 @@
 
 #include "coins/ergo/search/kernels/gather.h"
 
-#ifdef REGISTER_PAIRS
+/* With four, these would lack the registers for eight reads in flight. */
+#if defined(REGISTER_PAIRS) || defined(THROUGH_A_TEXTURE)
 #define LARGEST_GROUPS_A_UNIT 3
 #else
 #define LARGEST_GROUPS_A_UNIT 4

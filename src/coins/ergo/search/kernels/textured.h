@@ -11,12 +11,12 @@
 
 #define TABLE_PARAMETERS TEXTURE texture
 #define TABLE texture
-#define ONE_KIND_OF_LOAD
+#define THROUGH_A_TEXTURE
 
 DEVICE uint4 read_half(const adit_autolykos_params *p, u32 index, u32 side, u32 load,
                        TABLE_PARAMETERS)
 {
-    return read_texel(texture, 2 * (p->origin + index) + side);
+    return read_texel(texture, 2 * index + (2 * p->origin + side));
 }
 
 #endif

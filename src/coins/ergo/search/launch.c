@@ -29,7 +29,7 @@ static adit_table stage_for(const adit_layout *layout, const adit_table *table)
     const double scale = fmin(fmin(1, (double)bytes / layout->row_size / layout->resident),
                               far_rows ? (double)far->extent.places / far_rows : 1);
     adit_table stage = {.height = table->height,
-                        .shelves = {{near->extent, {near->parts[0]}}, *far}};
+                        .shelves = {{.extent = near->extent, .parts = {near->parts[0]}}, *far}};
     stage.layout = (adit_layout){.rows = (uint32_t)ceil(scale * layout->rows),
                                  .resident = (uint32_t)(scale * layout->resident),
                                  .row_size = layout->row_size};

@@ -128,7 +128,7 @@ static void every_form_of_the_whole_search(void **state)
     }
 }
 
-/* Two real tables, of which the second lies at the shelf's other end. */
+/* Two real tables, one at each end of the shelf. */
 static void beside_another_coin_rows_come_through_a_texture(void **state)
 {
     adit_error err;
@@ -143,7 +143,7 @@ static void beside_another_coin_rows_come_through_a_texture(void **state)
         adit_job_release(b.job);
         assert_ok((b.job = adit_autolykos2.sample_job(500000 + i, i, 3, &err)), &err);
         assert_ok(adit_pipeline_await(b.pipeline, b.job, &err), &err);
-        assert_int_equal(adit_table_origin(table_of(&b), ADIT_NEAR) > 0, i);
+        assert_int_equal(adit_table_origin(table_of(&b), ADIT_NEAR) > 0, i == 0);
 
         const adit_batch batch = {
             .job = b.job, .count = 1, .choice = cache->room.tuner.tuning.start};

@@ -147,7 +147,7 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
 
 @pytest.mark.parametrize("subject, tune, words", [
     ("autolykos2", "load=fast", "takes load=nc|cs|plain"),
-    ("dual", "speed=11", "the knobs are fetched, strategy,"),
+    ("dual", "speed=11", "the knobs are threads, fetched,"),
     ("neptune", "load=cs", "nothing has knobs"),
 ])
 def test_a_mistyped_knob_is_refused(adit, subject, tune, words):

@@ -124,15 +124,20 @@ bool adit_autolykos_choose(adit_searcher *searcher, adit_batch *batch, adit_erro
     return plan_launch(s, &launch, batch, err) != NULL;
 }
 
-/* The held nonces have one buffer, and two sweeps at once would spoil each other's order.
- * Launches are shorter while the tuner has many to time. */
+/* The held nonces have one buffer, and two sweeps at once would spoil each other's order. Other
+ * launches over part of a table may have few enough threads to run side by side, but not while they
+ * are timed: a lap would get credit for work done before it began. Launches are shorter then, since
+ * the tuner has many to time. */
 adit_cadence adit_autolykos_cadence(const adit_searcher *searcher)
 {
     const adit_room *room = &((const autolykos_searcher *)searcher)->cache.room;
-    const adit_choice choice = adit_tuner_next(&room->tuner);
-    const bool fetches = room->held && adit_strategy_fetches(choice.of[ADIT_KNOB_STRATEGY]);
-    const double seconds = FETCHING_LAUNCH_SECONDS / (room->tuner.searching ? 2 : 1);
-    return (adit_cadence){.seconds = fetches ? seconds : 0, .one_by_one = fetches};
+    const bool partial =
+        !adit_layout_is_bare(&room->layout) && !adit_layout_is_whole(&room->layout);
+    if (partial && room->tuner.searching)
+        return (adit_cadence){.seconds = FETCHING_LAUNCH_SECONDS / 2, .one_by_one = true};
+    const bool fetches =
+        room->held && adit_strategy_fetches(room->tuner.best.choice.of[ADIT_KNOB_STRATEGY]);
+    return (adit_cadence){.seconds = fetches ? FETCHING_LAUNCH_SECONDS : 0, .one_by_one = fetches};
 }
 
 /* A driver may page a table long after it has granted it. The next block is the time to look. */

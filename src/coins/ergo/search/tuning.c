@@ -12,12 +12,12 @@
 
 /* clang-format off */
 const adit_knob adit_autolykos_knobs[] = {
+    {"threads", "512|768|1024", .ordered = false},
     {"fetched", "2|4|8|14|22|32|45|60|80|100|120|145|175|210|250|300|370|450|600|800|1000",
      .ordered = true, WITH(FETCHING)},
     {"strategy", "whole|drop|pack|compute|fetch|pack-fetch", .ordered = false},
     {"computed", "1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16|17|18|19|20|21|22|23|24|25|26|27|28|29|30|"
                  "31|32", .ordered = true, WITH(SET(COMPUTE))},
-    {"threads", "512|768|1024", .ordered = false},
     {"load", "nc|cs|plain|texture", WITH(~PACKING)},
     {"reads", "paired|single", .ordered = false},
     {"blake2b", "unrolled|compact", .ordered = false},
@@ -34,6 +34,9 @@ const adit_knob adit_autolykos_knobs[] = {
 
 /* Any other load costs a second coin up to a quarter of its rate. */
 #define TEXTURE_HEAD_START 0.06
+
+/* Over a restless bus, a larger fetch would now and then win by luck, and cost some 3%. */
+#define L2_HEAD_START 0.02
 
 uint32_t adit_strategy_row_size(adit_strategy strategy)
 {
@@ -113,6 +116,7 @@ static void offer_for_part(adit_tuning *tuning, const adit_layouts *layouts, boo
     tuning->start.of[ADIT_KNOB_STRATEGY] = (uint8_t)first_strategy(layouts, *strategies);
     offer_up_to(tuning, ADIT_KNOB_FETCHED, 175, UINT32_MAX);
     offer_up_to(tuning, ADIT_KNOB_THREADS, 1024, leave_room ? 768 : 1024);
+    tuning->head_start[ADIT_KNOB_L2] = L2_HEAD_START;
     if (*strategies & SET(COMPUTE))
         offer_up_to(tuning, ADIT_KNOB_COMPUTED,
                     adit_layout_rows_to_compute(&layouts->of[ADIT_STRATEGY_COMPUTE]), 32);

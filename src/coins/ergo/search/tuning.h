@@ -7,10 +7,10 @@
 
 /* In the order in which they are turned. */
 enum {
+    ADIT_KNOB_THREADS,  /* on each unit, for part of a table */
     ADIT_KNOB_FETCHED,  /* far rows for each 1,000 nonces that are tried */
     ADIT_KNOB_STRATEGY, /* an adit_strategy */
     ADIT_KNOB_COMPUTED, /* rows that a nonce may have computed */
-    ADIT_KNOB_THREADS,  /* on each unit, for part of a table */
     ADIT_KNOB_LOAD,     /* ADIT_LOAD_... */
     ADIT_KNOB_READS,
     ADIT_KNOB_BLAKE2B,

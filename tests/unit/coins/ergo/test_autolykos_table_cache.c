@@ -339,6 +339,7 @@ static void the_search_is_exact_while_it_is_tuned(void **state)
         const adit_choice choice = adit_tuner_next(tuner);
         const adit_strategy strategy = choice.of[ADIT_KNOB_STRATEGY];
         tried |= ADIT_VALUE_SET(strategy);
+        assert_true(adit_autolykos2.cadence(adit_pipeline_searcher(r.pipeline)).one_by_one);
         hits += assert_search_exact(r.pipeline, r.job, first, 32);
         for (const size_t laps = tuner->lap_count; tuner->searching && tuner->lap_count == laps;) {
             const adit_choice due = adit_tuner_next(tuner);
@@ -352,7 +353,8 @@ static void the_search_is_exact_while_it_is_tuned(void **state)
     assert_true(hits > 0);
     mine(&r);
     assert_true(r.cache->room.layout.row_size == 32 && r.cache->room.layout.reach == 940);
-    assert_int_equal(close_rig(&r, "with strategy=drop"), 1);
+    assert_false(adit_autolykos2.cadence(adit_pipeline_searcher(r.pipeline)).one_by_one);
+    assert_int_equal(close_rig(&r, "with threads=512,strategy=drop"), 1);
 }
 
 int main(void)

@@ -47,6 +47,8 @@ list_group() {
         need patchelf program patchelf
         need wine program wine
         need wine64 test -e /usr/lib/x86_64-linux-gnu/wine/x86_64-unix/ntdll.so
+        # Without it, one start in some thousands finds the heap where Windows has a fixed page.
+        need wine64-preloader test -e /usr/lib/wine/wine64-preloader
         ;;
     deb)
         need dpkg-dev program dpkg-shlibdeps

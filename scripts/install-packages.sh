@@ -85,7 +85,7 @@ list_group() {
         need clang program clang
         want libclang-rt-dev compiles clang -fsanitize=fuzzer-no-link,address
         ;;
-    tools) # large, and each is for a test or two
+    tools) # each is for a test or two, or for the speed of CI
         need oclgrind program oclgrind
         need qemu-user program qemu-aarch64
         if [[ $(uname -m) != aarch64 ]]; then
@@ -99,6 +99,7 @@ list_group() {
         need systemd program systemd-analyze
         need ninja-build program ninja
         want chromium program chromium
+        want ccache program ccache
         ;;
     *)
         echo "$0: there is no group '$1'" >&2

@@ -79,14 +79,16 @@ static bool step(adit_run *run, bool *moved, adit_error *err)
     if (!follow_blocks(run, err) ||
         !adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
         return false;
-    if (run->sharing && readiness.ready)
+    if (run->sharing && run->sharing->first == run->pipeline && readiness.ready)
         adit_sharing_step(run->sharing, readiness.tuner, readiness.settling);
     run->settling = readiness.settling || (run->sharing && run->sharing->settling);
     if (readiness.ready && run->paused_since > 0) {
         run->paused += adit_now() - run->paused_since;
         run->paused_since = 0;
     }
-    const uint32_t room = readiness.ready ? adit_pipeline_room(run->pipeline, run->job) : 0;
+    const bool may_launch =
+        readiness.ready && (!run->sharing || adit_sharing_allows_launch(run->sharing));
+    const uint32_t room = may_launch ? adit_pipeline_room(run->pipeline, run->job) : 0;
     if (room > 0) {
         const uint32_t count = run->batch ? run->batch : room;
         if (!adit_pipeline_submit(run->pipeline, run->job, run->next_nonce, count, err))

@@ -77,8 +77,9 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
     if (w->info.is_gpu) {
         const adit_readiness *first = &w->miners[0].readiness;
         adit_sharing_step(&w->sharing, first->tuner, first->settling || w->intensity.percent < 100);
-        return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
-               adit_miner_feed(&w->miners[1], moved, &work[1], err);
+        return !adit_sharing_allows_launch(&w->sharing) ||
+               (adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
+                adit_miner_feed(&w->miners[1], moved, &work[1], err));
     }
     if (!drained(w))
         return true;

@@ -23,12 +23,24 @@ static const adit_knob knobs[] = {{"balance", "2|3|4|5|6|8|12", .ordered = true}
 
 /* Without priorities, a launch that fills the device would keep the other's waiting. So both then
  * have few enough threads to be there together. */
-static void apply(adit_sharing *s, unsigned balance)
+bool adit_share_as_first(adit_pipeline *pipeline, unsigned balance)
 {
-    const uint32_t threads = THREADS_PER_BALANCE * balance;
-    const uint32_t rest = (uint32_t)adit_max(THREADS_OF_BOTH - threads, FEWEST_THREADS);
-    adit_pipeline_share(s->second, threads);
-    adit_pipeline_share(s->first, adit_pipeline_device(s->first)->has_priorities ? 0 : rest);
+    const uint32_t rest =
+        (uint32_t)adit_max(THREADS_OF_BOTH - THREADS_PER_BALANCE * balance, FEWEST_THREADS);
+    return adit_pipeline_share(pipeline, adit_pipeline_device(pipeline)->has_priorities ? 0 : rest);
+}
+
+/* Without priorities, each launch gets just the places that the last has left. A change, or a third
+ * kernel, can leave one coin's places bunched on a few units for good. So after either, the two
+ * start again from an empty card. */
+static void apply(adit_sharing *s, unsigned balance, bool disturbed)
+{
+    const bool first_changed = adit_share_as_first(s->first, balance);
+    const bool second_changed = adit_pipeline_share(s->second, THREADS_PER_BALANCE * balance);
+    const bool calmed = s->disturbed && !disturbed;
+    if (!adit_pipeline_device(s->first)->has_priorities)
+        s->clearing |= first_changed || second_changed || calmed;
+    s->disturbed = disturbed;
     s->balance = balance;
 }
 
@@ -106,20 +118,30 @@ void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, boo
     const adit_tuner *first = first_tuner;
     const bool fixed = s->wanted || !first || first->tuning.untimed;
     if (fixed || first->searching) {
-        apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE);
+        apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE, disturbed);
         restart_timing(s);
         s->settling = !fixed;
         return;
     }
 
     start_tuner(s, first);
-    if (disturbed)
+    if (disturbed || s->clearing)
         restart_timing(s);
     else if (s->tuner.searching)
         time_both(s, first->options.log);
     const adit_choice choice = disturbed ? s->tuner.best.choice : adit_tuner_next(&s->tuner);
-    apply(s, adit_knob_number(knobs, choice.of[0]));
+    apply(s, adit_knob_number(knobs, choice.of[0]), disturbed);
     s->settling = s->tuner.searching;
     if (!s->settling)
         announce(s, first->options.log);
+}
+
+bool adit_sharing_allows_launch(adit_sharing *sharing)
+{
+    adit_sharing *s = sharing;
+    if (s->clearing && adit_pipeline_pending(s->first) + adit_pipeline_pending(s->second) == 0) {
+        s->clearing = false;
+        restart_timing(s);
+    }
+    return !s->clearing;
 }

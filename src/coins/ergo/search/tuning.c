@@ -58,6 +58,11 @@ static void offer_all(adit_tuning *tuning, size_t knob)
     tuning->offered[knob] = adit_knob_all_values(&adit_autolykos_knobs[knob]);
 }
 
+static void pin(adit_tuning *tuning, size_t knob)
+{
+    tuning->offered[knob] &= ADIT_VALUE_SET(tuning->start.of[knob]);
+}
+
 /* Offers the values of a numeric knob up to `most`, and starts from the last up to `start`. */
 static void offer_up_to(adit_tuning *tuning, size_t knob, uint32_t start, uint32_t most)
 {
@@ -72,7 +77,8 @@ static void offer_up_to(adit_tuning *tuning, size_t knob, uint32_t start, uint32
 }
 
 /* Beside another coin, what is fastest for Ergo alone would take from the other: so the rounds are
- * a loop where they can be, and only the way to read is tuned. */
+ * a loop where they can be, with additions on the multiplier if the kernel has that form, and only
+ * the way to read is tuned. */
 static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, bool leave_room)
 {
     tuning->offered[ADIT_KNOB_STRATEGY] = SET(WHOLE);
@@ -85,12 +91,14 @@ static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, b
         return;
     if (info->capability > 0) {
         tuning->start.of[ADIT_KNOB_BLAKE2B] = ADIT_BLAKE2B_COMPACT;
+        tuning->start.of[ADIT_KNOB_MULTIPLIER] = ADIT_ON;
         tuning->start.of[ADIT_KNOB_LOAD] = ADIT_LOAD_TEXTURE;
         tuning->head_start[ADIT_KNOB_LOAD] = TEXTURE_HEAD_START;
         offer_all(tuning, ADIT_KNOB_LOAD);
     }
-    for (size_t knob = ADIT_KNOB_BLAKE2B; knob <= ADIT_KNOB_GROUP; knob++)
-        tuning->offered[knob] &= ADIT_VALUE_SET(tuning->start.of[knob]);
+    pin(tuning, ADIT_KNOB_BLAKE2B);
+    pin(tuning, ADIT_KNOB_GROUP);
+    tuning->offered[ADIT_KNOB_MULTIPLIER] = 0;
 }
 
 /* A strategy that fetches comes first: only with its memory can all the others be rehearsed. */
@@ -107,8 +115,10 @@ static adit_strategy first_strategy(const adit_layouts *layouts, uint32_t offere
     return packs && offered & SET(PACK) ? ADIT_STRATEGY_PACK : ADIT_STRATEGY_DROP;
 }
 
-/* A launch keeps its places to its end, so it leaves some if another coin needs them. */
-static void offer_for_part(adit_tuning *tuning, const adit_layouts *layouts, bool leave_room)
+/* A launch keeps its places to its end, so it leaves some if another coin needs them. Without
+ * priorities, the balance says how many. */
+static void offer_for_part(adit_tuning *tuning, const adit_device_info *info,
+                           const adit_layouts *layouts, bool leave_room)
 {
     uint32_t *strategies = &tuning->offered[ADIT_KNOB_STRATEGY];
     for (adit_strategy strategy = 0; strategy < ADIT_STRATEGIES; strategy++)
@@ -116,6 +126,8 @@ static void offer_for_part(adit_tuning *tuning, const adit_layouts *layouts, boo
     tuning->start.of[ADIT_KNOB_STRATEGY] = (uint8_t)first_strategy(layouts, *strategies);
     offer_up_to(tuning, ADIT_KNOB_FETCHED, 175, UINT32_MAX);
     offer_up_to(tuning, ADIT_KNOB_THREADS, 1024, leave_room ? 768 : 1024);
+    if (leave_room && !info->has_priorities)
+        tuning->offered[ADIT_KNOB_THREADS] = 0;
     tuning->head_start[ADIT_KNOB_L2] = L2_HEAD_START;
     if (*strategies & SET(COMPUTE))
         offer_up_to(tuning, ADIT_KNOB_COMPUTED,
@@ -159,7 +171,7 @@ adit_tuning adit_search_tuning(adit_device *dev, const adit_layouts *layouts, bo
     if (facts.sets_fetch_size)
         offer_all(&tuning, ADIT_KNOB_L2);
     if (adit_layout_is_bare(&layouts->of[ADIT_STRATEGY_WHOLE]))
-        offer_for_part(&tuning, layouts, leave_room);
+        offer_for_part(&tuning, info, layouts, leave_room);
     else
         offer_for_whole(&tuning, info, leave_room);
     describe_situation(&tuning, dev, layouts, leave_room);

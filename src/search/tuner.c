@@ -12,6 +12,7 @@
 #include "os/files.h"
 
 enum {
+    REVISION = 1, /* raise it with any change to the timing, so that no old choice is recalled */
     WARM_LAUNCHES = 1, /* not counted, since it overlaps the last candidate's */
     LAP_LAUNCHES = 2,
     PASSES = 2,
@@ -53,8 +54,8 @@ adit_choice_text adit_tuner_describe(const adit_tuner *tuner, const adit_choice 
 static bool find_file(char *path, size_t size, const adit_tuner *t)
 {
     char key[1024], name[sizeof "tuning/" + 32] = "tuning/";
-    snprintf(key, sizeof key, "%s\n%s\n%s\n%s\n%s\n%s\n%s", ADIT_VERSION, t->info->name,
-             t->info->label, t->info->driver, t->tuning.subject, t->tuning.situation,
+    snprintf(key, sizeof key, "%s %d\n%s\n%s\n%s\n%s\n%s\n%s", ADIT_VERSION, REVISION,
+             t->info->name, t->info->label, t->info->driver, t->tuning.subject, t->tuning.situation,
              t->options.tune ? t->options.tune : "");
     uint8_t digest[32];
     adit_blake2b256(digest, key, strlen(key));

@@ -9,6 +9,7 @@
 #include "os/clock.h"
 #include "search/audit.h"
 #include "search/selftest.h"
+#include "search/sharing.h"
 
 #define LOAD_SECONDS 0.25 /* for each kernel */
 #define SOAK_LOAD_SECONDS 2.0
@@ -72,6 +73,8 @@ bool adit_hashes_run(adit_hashes_test *h, adit_device *dev, const adit_algorithm
     adit_audit audit = {0};
     ++*h->probe->progress;
     adit_pipeline *pipeline = adit_pipeline_open(dev, algorithm, options, err);
+    if (pipeline && options->leave_room)
+        adit_share_as_first(pipeline, ADIT_USUAL_BALANCE);
     const bool ok = pipeline && adit_selftest(pipeline, algorithm, h->probe->seed, COMPARED, err) &&
                     run_flat_out(h->probe, &audit, pipeline, algorithm, err) && judge(&audit, err);
     adit_pipeline_close(pipeline);

@@ -33,6 +33,8 @@ def test_every_check_passes_or_says_why_it_was_skipped(adit, device):
     assert all(kernel["verified"] > 0 for kernel in kernels)
     tables = {kernel["table"] for kernel in kernels}
     assert tables >= {"whole", "none"} | (set() if backend == "cpu" else {"partial", "packed"})
+    if backend == "cuda":
+        assert tables >= {"whole, compact", "whole, for two coins", "packed, on the adder"}
     memory = checks["memory"]
     assert memory["bytes"] == 8 << 20 and memory["faults"] == []
     assert memory["in_order"]["bytes_per_second"] > 0 < memory["random"]["bytes_per_second"]

@@ -105,7 +105,8 @@ def test_every_check_passes(full, mac, tmp_path):
     assert report["verdict"] == "pass" and mac.log[-1] == "balanced"
     assert {name for name, check in checks.items() if check["result"] != "pass"} == {"sparse"}
     assert checks["shared-memory"]["shared"] is True
-    assert any("split" in (kernel["table"] or "") for kernel in checks["hashes"]["kernels"])
+    tables = {kernel["table"] for kernel in checks["hashes"]["kernels"]}
+    assert tables >= {"whole and split", "whole, for two coins", "whole and split, for two coins"}
 
     [text] = tmp_path.glob("dump/**/stdout.txt")
     assert re.findall(r"limit_asked=(\w+) limit_reported=(\d+)", text.read_text())[:4] == [

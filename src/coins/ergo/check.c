@@ -3,6 +3,8 @@
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/autolykos.h"
 
+#define ON_THE_ADDER "multiplier=off,build-multiplier=off"
+
 /* Autolykos has a kernel for each answer to how much of its table fits, and the tuner chooses among
  * forms of those. A device that lacks a form runs its nearest. */
 static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, bool split,
@@ -10,7 +12,8 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
 {
     const adit_device_info *info = adit_device_describe(dev);
     const bool sifts = !info->is_host;
-    const bool fetches = info->is_gpu && !adit_device_inspect(dev).unified_memory;
+    const adit_device_facts facts = adit_device_inspect(dev);
+    const bool fetches = info->is_gpu && !facts.unified_memory, cuda = info->capability > 0;
     const struct {
         bool runs;
         unsigned percent; /* of the table's size */
@@ -18,10 +21,17 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
     } ways[] = {
         {true, 100, NULL, {"whole", "whole and split"}},
         {info->is_gpu, 100, "load=cs,reads=single,multiplier=on", {"whole, read singly"}},
+        {cuda, 100, "blake2b=compact", {"whole, compact"}},
+        {cuda, 100, "blake2b=compact,multiplier=on", {"whole, compact, on the multiplier"}},
         {sifts, 99, "strategy=drop", {"partial", "partial and split"}},
         {sifts, 85, "strategy=compute", {"packed", "packed and split"}},
         {fetches, 97, "strategy=fetch", {"partly in the host", "partly in the host and split"}},
         {fetches, 88, "strategy=pack-fetch", {"packed, partly in the host"}},
+        {facts.takes_ptx, 85, "strategy=compute," ON_THE_ADDER, {"packed, on the adder"}},
+        {facts.takes_ptx && fetches,
+         88,
+         "strategy=pack-fetch," ON_THE_ADDER,
+         {"packed, partly in the host, on the adder"}},
         {true, 1, NULL, {"none"}},
     };
     for (size_t i = 0; i < ADIT_COUNT(ways); i++) {
@@ -33,8 +43,9 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
             return false;
     }
     const adit_search_options shared = {.kernel = kernel, .leave_room = true};
-    return info->capability == 0 ||
-           adit_hashes_run(h, dev, &adit_autolykos2, &shared, "whole, for two coins", err);
+    return !info->is_gpu ||
+           adit_hashes_run(h, dev, &adit_autolykos2, &shared,
+                           split ? "whole and split, for two coins" : "whole, for two coins", err);
 }
 
 /* Where a driver bounds the size of a buffer, a real table lies in several, and other kernels read

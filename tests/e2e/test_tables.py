@@ -145,6 +145,25 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     assert "tuned the autolykos2 search" in said("--retune")
 
 
+BALANCE = r"the two coins run with --balance (\d+)"
+
+
+def test_two_coins_tune_their_balance(small, card):
+    flags, env = card
+    miner = small.start("demo", "-a", "autolykos2+neptune", *flags, *FIXED, "--retune", env=env)
+    assert 2 <= int(miner.wait_for(BALANCE, timeout=180)[1]) <= 12
+    assert miner.stop() == 0
+
+
+def test_the_owners_balance_is_not_tuned(small, card):
+    flags, env = card
+    result = small.run("bench", "dual", *flags, *FIXED, "--balance", 7, "--duration", 0.1, "--json",
+                       env=env, timeout=180)
+    [device] = json.loads(result.stdout)["devices"]
+    assert device["balance"] == 7 and not re.search(BALANCE, result.stderr)
+    assert device["autolykos2"]["verified"] > 0 < device["neptune"]["verified"]
+
+
 @pytest.mark.parametrize("subject, tune, words", [
     ("autolykos2", "load=fast", "takes load=nc|cs|plain"),
     ("dual", "speed=11", "the knobs are threads, fetched,"),

@@ -30,9 +30,9 @@ bool adit_share_as_first(adit_pipeline *pipeline, unsigned balance)
     return adit_pipeline_share(pipeline, adit_pipeline_device(pipeline)->has_priorities ? 0 : rest);
 }
 
-/* Without priorities, each launch gets just the places that the last has left. A change, or a third
- * kernel, can leave one coin's places bunched on a few units for good. So after either, the two
- * start again from an empty card. */
+/* Without priorities, each launch gets just the places that the last has left. One card kept a
+ * lower rate after a change had been undone, as if a coin's places stayed bunched on a few units.
+ * So after a change, or a third kernel, the two start again from an empty card. */
 static void apply(adit_sharing *s, unsigned balance, bool disturbed)
 {
     const bool first_changed = adit_share_as_first(s->first, balance);
@@ -112,10 +112,8 @@ static void announce(adit_sharing *s, adit_log *log)
     s->announced = s->balance;
 }
 
-void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
+static void choose_balance(adit_sharing *s, const adit_tuner *first, bool disturbed)
 {
-    adit_sharing *s = sharing;
-    const adit_tuner *first = first_tuner;
     const bool fixed = s->wanted || !first || first->tuning.untimed;
     if (fixed || first->searching) {
         apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE, disturbed);
@@ -136,9 +134,10 @@ void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, boo
         announce(s, first->options.log);
 }
 
-bool adit_sharing_allows_launch(adit_sharing *sharing)
+bool adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
 {
     adit_sharing *s = sharing;
+    choose_balance(s, first_tuner, disturbed);
     if (s->clearing && adit_pipeline_pending(s->first) + adit_pipeline_pending(s->second) == 0) {
         s->clearing = false;
         restart_timing(s);

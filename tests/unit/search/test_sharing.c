@@ -118,8 +118,8 @@ static void collect(adit_pipeline *pipeline)
 
 static void step_both(void)
 {
-    adit_sharing_step(&rig.sharing, rig.has_tuner ? &rig.first_tuner : NULL, rig.disturbed);
-    for (int batches = 0; !adit_sharing_allows_launch(&rig.sharing); batches++) {
+    const adit_tuner *tuner = rig.has_tuner ? &rig.first_tuner : NULL;
+    for (int batches = 0; !adit_sharing_step(&rig.sharing, tuner, rig.disturbed); batches++) {
         assert_true(batches < 2);
         collect(rig.pipelines[0]);
         collect(rig.pipelines[1]);

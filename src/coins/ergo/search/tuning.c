@@ -78,7 +78,7 @@ static void offer_up_to(adit_tuning *tuning, size_t knob, uint32_t start, uint32
 
 /* Beside another coin, what is fastest for Ergo alone would take from the other: so the rounds are
  * a loop where they can be, with additions on the multiplier if the kernel has that form, and only
- * the way to read is tuned. */
+ * the way to read is tuned. Without priorities the kernel is steady.cl, which has one way. */
 static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, bool leave_room)
 {
     tuning->offered[ADIT_KNOB_STRATEGY] = SET(WHOLE);
@@ -99,6 +99,8 @@ static void offer_for_whole(adit_tuning *tuning, const adit_device_info *info, b
     pin(tuning, ADIT_KNOB_BLAKE2B);
     pin(tuning, ADIT_KNOB_GROUP);
     tuning->offered[ADIT_KNOB_MULTIPLIER] = 0;
+    if (!info->has_priorities)
+        tuning->offered[ADIT_KNOB_LOAD] = tuning->offered[ADIT_KNOB_READS] = 0;
 }
 
 /* A strategy that fetches comes first: only with its memory can all the others be rehearsed. */

@@ -78,11 +78,25 @@ static void threads_are_not_timed_where_the_balance_sets_them(void **state)
     }
 }
 
+static void reads_are_not_timed_where_the_kernel_has_one_way(void **state)
+{
+    (void)state;
+    for (int through_cuda = 0; through_cuda < 2; through_cuda++) {
+        open_card(through_cuda);
+        rig.room.layouts.of[ADIT_STRATEGY_WHOLE] = (adit_layout){ROWS, ROWS, ROWS, 32};
+        const adit_tuning tuning = adit_search_tuning(rig.room.dev, &rig.room.layouts, true, true);
+        assert_int_equal(tuning.offered[ADIT_KNOB_LOAD] != 0, through_cuda);
+        assert_int_equal(tuning.offered[ADIT_KNOB_READS] != 0, through_cuda);
+        close_card();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_the_texture_additions_go_to_the_multiplier),
         cmocka_unit_test(threads_are_not_timed_where_the_balance_sets_them),
+        cmocka_unit_test(reads_are_not_timed_where_the_kernel_has_one_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,7 @@ def test_every_check_passes(full, mac, tmp_path):
     assert {name for name, check in checks.items() if check["result"] != "pass"} == {"sparse"}
     assert checks["shared-memory"]["shared"] is True
     tables = {kernel["table"] for kernel in checks["hashes"]["kernels"]}
-    assert tables >= {"whole and split", "whole, for two coins", "whole and split, for two coins"}
+    assert tables >= {"whole and split", "whole, for two coins", "whole, for two coins and split"}
 
     [text] = tmp_path.glob("dump/**/stdout.txt")
     assert re.findall(r"limit_asked=(\w+) limit_reported=(\d+)", text.read_text())[:4] == [

@@ -1,9 +1,19 @@
 /* The kernels that `adit check` runs for Ergo. */
+#include <stdio.h>
+
 #include "coins/ergo/coin.h"
 #include "coins/ergo/flags.h"
 #include "coins/ergo/search/autolykos.h"
 
 #define ON_THE_ADDER "multiplier=off,build-multiplier=off"
+
+static bool run_way(adit_hashes_test *h, adit_device *dev, const adit_search_options *options,
+                    const char *table, bool split, adit_error *err)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", table, split ? " and split" : "");
+    return adit_hashes_run(h, dev, &adit_autolykos2, options, name, err);
+}
 
 /* Autolykos has a kernel for each answer to how much of its table fits, and the tuner chooses among
  * forms of those. A device that lacks a form runs its nearest. */
@@ -17,35 +27,30 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
     const struct {
         bool runs;
         unsigned percent; /* of the table's size */
-        const char *tune, *table[2];
+        const char *tune, *table;
     } ways[] = {
-        {true, 100, NULL, {"whole", "whole and split"}},
-        {info->is_gpu, 100, "load=cs,reads=single,multiplier=on", {"whole, read singly"}},
-        {cuda, 100, "blake2b=compact", {"whole, compact"}},
-        {cuda, 100, "blake2b=compact,multiplier=on", {"whole, compact, on the multiplier"}},
-        {sifts, 99, "strategy=drop", {"partial", "partial and split"}},
-        {sifts, 85, "strategy=compute", {"packed", "packed and split"}},
-        {fetches, 97, "strategy=fetch", {"partly in the host", "partly in the host and split"}},
-        {fetches, 88, "strategy=pack-fetch", {"packed, partly in the host"}},
-        {facts.takes_ptx, 85, "strategy=compute," ON_THE_ADDER, {"packed, on the adder"}},
-        {facts.takes_ptx && fetches,
-         88,
-         "strategy=pack-fetch," ON_THE_ADDER,
-         {"packed, partly in the host, on the adder"}},
-        {true, 1, NULL, {"none"}},
+        {true, 100, NULL, "whole"},
+        {info->is_gpu, 100, "load=cs,reads=single,multiplier=on", "whole, read singly"},
+        {cuda, 100, "blake2b=compact", "whole, compact"},
+        {cuda, 100, "blake2b=compact,multiplier=on", "whole, compact, on the multiplier"},
+        {sifts, 99, "strategy=drop", "partial"},
+        {sifts, 85, "strategy=compute", "packed"},
+        {facts.takes_ptx, 85, "strategy=compute," ON_THE_ADDER, "packed, on the adder"},
+        {fetches, 97, "strategy=fetch", "partly in the host"},
+        {fetches, 88, "strategy=pack-fetch", "packed, partly in the host"},
+        {fetches && facts.takes_ptx, 88, "strategy=pack-fetch," ON_THE_ADDER,
+         "packed, on the adder, partly in the host"},
+        {!split, 1, NULL, "none"},
     };
     for (size_t i = 0; i < ADIT_COUNT(ways); i++) {
         const uint64_t limit = UINT64_C(32) * ADIT_AUTOLYKOS_CHECK_ROWS * ways[i].percent / 100;
         const adit_search_options options = {
             .kernel = kernel, .flags = ADIT_ERGO_LIMITED(limit), .tune = ways[i].tune};
-        if (ways[i].runs && ways[i].table[split] &&
-            !adit_hashes_run(h, dev, &adit_autolykos2, &options, ways[i].table[split], err))
+        if (ways[i].runs && !run_way(h, dev, &options, ways[i].table, split, err))
             return false;
     }
     const adit_search_options shared = {.kernel = kernel, .leave_room = true};
-    return !info->is_gpu ||
-           adit_hashes_run(h, dev, &adit_autolykos2, &shared,
-                           split ? "whole and split, for two coins" : "whole, for two coins", err);
+    return !info->is_gpu || run_way(h, dev, &shared, "whole, for two coins", split, err);
 }
 
 /* Where a driver bounds the size of a buffer, a real table lies in several, and other kernels read

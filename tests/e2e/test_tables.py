@@ -145,13 +145,13 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     assert "tuned the autolykos2 search" in said("--retune")
 
 
-BALANCE = r"the two coins run with --balance (\d+)"
+BALANCE = r"the two coins run with --balance \d+, .*"
 
 
-def test_two_coins_tune_their_balance(small, card):
+def test_by_default_the_balance_is_left_to_the_tuner(small, card):
     flags, env = card
     miner = small.start("demo", "-a", "autolykos2+neptune", *flags, *FIXED, "--retune", env=env)
-    assert 2 <= int(miner.wait_for(BALANCE, timeout=180)[1]) <= 12
+    assert "earlier run" not in miner.wait_for(BALANCE, timeout=180)[0]
     assert miner.stop() == 0
 
 

@@ -23,7 +23,8 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
     const adit_device_info *info = adit_device_describe(dev);
     const bool sifts = !info->is_host;
     const adit_device_facts facts = adit_device_inspect(dev);
-    const bool fetches = info->is_gpu && !facts.unified_memory, cuda = info->capability > 0;
+    const bool fetches = info->is_gpu && !facts.unified_memory;
+    const bool has_compact = info->capability > 0;
     const struct {
         bool runs;
         unsigned percent; /* of the table's size */
@@ -31,8 +32,8 @@ static bool run_ways(adit_hashes_test *h, adit_device *dev, const char *kernel, 
     } ways[] = {
         {true, 100, NULL, "whole"},
         {info->is_gpu, 100, "load=cs,reads=single,multiplier=on", "whole, read singly"},
-        {cuda, 100, "blake2b=compact", "whole, compact"},
-        {cuda, 100, "blake2b=compact,multiplier=on", "whole, compact, on the multiplier"},
+        {has_compact, 100, "blake2b=compact", "whole, compact"},
+        {has_compact, 100, "blake2b=compact,multiplier=on", "whole, compact, on the multiplier"},
         {sifts, 99, "strategy=drop", "partial"},
         {sifts, 85, "strategy=compute", "packed"},
         {facts.takes_ptx, 85, "strategy=compute," ON_THE_ADDER, "packed, on the adder"},

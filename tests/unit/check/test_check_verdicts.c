@@ -1,7 +1,7 @@
 /* The soak and the verdicts of `adit check`. A round of the memory check is 12 launches.
  *
- * Hung threads outlive these tests, so they keep off OpenCL: under wine, the signal handlers of
- * PoCL's compiler can crash a program that ends with threads left. */
+ * Hung threads outlive these tests, so they compile nothing for OpenCL: see
+ * tests/windows/wine.in. */
 #include "faulty_device.h"
 
 #include <stdlib.h>

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/utime.h>
 
+#include "os/files.h"
 #include "os/random.h"
 #include "support.h"
 
@@ -21,6 +22,14 @@ char *mkdtemp(char *pattern)
 {
     sprintf(pattern + strlen(pattern) - 6, "%06x", (unsigned)(adit_random() >> 40));
     return mkdir(pattern, 0700) == 0 ? pattern : NULL;
+}
+
+/* On Windows a text stream is a temporary file, with a random name. */
+FILE *tmpfile_of_its_own(void)
+{
+    char *text;
+    size_t size;
+    return adit_text_stream_open(&text, &size);
 }
 
 int mkfifo(const char *path, int mode)

@@ -19,6 +19,10 @@ int rmdir(const char *path);
 /* Nor does its rename() replace a file. */
 #define rename(from, to) (unlink(to), rename(from, to))
 
+/* With wine's own, two programs can pick one name, and the second fails. */
+#define tmpfile() tmpfile_of_its_own()
+FILE *tmpfile_of_its_own(void);
+
 #define AT_FDCWD (-100)
 int utimensat(int folder, const char *path, const struct timespec times[2], int flags);
 

@@ -62,7 +62,7 @@ static bool measure(const adit_trial *trial, adit_run *runs, adit_sharing *shari
                               .wanted = wanted,
                               .balance = wanted ? wanted : ADIT_USUAL_BALANCE};
     if (adit_device_describe(trial->dev)->is_gpu)
-        runs[0].sharing = runs[1].sharing = sharing;
+        runs[0].sharing = sharing;
     if (!adit_measure_runs(trial, runs, json, COINS, err))
         return false;
 

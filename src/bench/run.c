@@ -73,29 +73,20 @@ static bool follow_blocks(adit_run *run, adit_error *err)
     return next != NULL;
 }
 
-/* As in mining, the first of two coins leads onto an empty card. */
-static bool is_given_a_turn(const adit_run *run, const adit_readiness *readiness)
-{
-    if (!run->sharing)
-        return true;
-    if (run->pipeline == run->sharing->second)
-        return !run->sharing->clearing;
-    return adit_sharing_step(run->sharing, readiness->tuner, readiness->settling);
-}
-
 static bool step(adit_run *run, bool *moved, adit_error *err)
 {
     adit_readiness readiness;
     if (!follow_blocks(run, err) ||
         !adit_pipeline_prepare(run->pipeline, &readiness, run->job, err))
         return false;
-    const bool may_launch = readiness.ready && is_given_a_turn(run, &readiness);
+    if (run->sharing && readiness.ready)
+        adit_sharing_step(run->sharing, readiness.tuner, readiness.settling);
     run->settling = readiness.settling || (run->sharing && run->sharing->settling);
     if (readiness.ready && run->paused_since > 0) {
         run->paused += adit_now() - run->paused_since;
         run->paused_since = 0;
     }
-    const uint32_t room = may_launch ? adit_pipeline_room(run->pipeline, run->job) : 0;
+    const uint32_t room = readiness.ready ? adit_pipeline_room(run->pipeline, run->job) : 0;
     if (room > 0) {
         const uint32_t count = run->batch ? run->batch : room;
         if (!adit_pipeline_submit(run->pipeline, run->job, run->next_nonce, count, err))

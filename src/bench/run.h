@@ -22,7 +22,7 @@ typedef struct adit_run {
     bool diagnostic; /* the kernel's hashes are not real, so it has no claims to judge */
     double
         block_seconds; /* between changes of height, the first as the timing begins; 0 for none */
-    adit_sharing *sharing; /* of two runs on a GPU */
+    adit_sharing *sharing; /* for the first of two runs on a GPU */
 
     adit_job *job;
     bool settling; /* as the search last said */

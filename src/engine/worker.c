@@ -76,10 +76,9 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
     const adit_posting *work = w->orders.work;
     if (w->info.is_gpu) {
         const adit_readiness *first = &w->miners[0].readiness;
-        const bool disturbed = first->settling || w->intensity.percent < 100;
-        return !adit_sharing_step(&w->sharing, first->tuner, disturbed) ||
-               (adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
-                adit_miner_feed(&w->miners[1], moved, &work[1], err));
+        adit_sharing_step(&w->sharing, first->tuner, first->settling || w->intensity.percent < 100);
+        return adit_miner_feed(&w->miners[0], moved, &work[0], err) &&
+               adit_miner_feed(&w->miners[1], moved, &work[1], err);
     }
     if (!drained(w))
         return true;

@@ -126,11 +126,9 @@ const char *adit_pipeline_kernel(const adit_pipeline *pipeline)
     return pipeline->algorithm->kernel_in_use(pipeline->searcher);
 }
 
-bool adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit)
+void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit)
 {
-    const bool changed = pipeline->threads_per_unit != threads_per_unit;
     pipeline->threads_per_unit = threads_per_unit;
-    return changed;
 }
 
 adit_totals adit_pipeline_totals(const adit_pipeline *pipeline)

@@ -44,8 +44,8 @@ const adit_device_info *adit_pipeline_device(const adit_pipeline *pipeline);
 adit_searcher *adit_pipeline_searcher(adit_pipeline *pipeline);
 const char *adit_pipeline_kernel(const adit_pipeline *pipeline);
 
-/* Sets adit_batch.threads_per_unit for the launches that follow, and says whether it changed. */
-bool adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit);
+/* Sets adit_batch.threads_per_unit for the launches that follow. */
+void adit_pipeline_share(adit_pipeline *pipeline, uint32_t threads_per_unit);
 
 /* The sums over all the results so far. */
 typedef struct adit_totals {

@@ -23,24 +23,17 @@ static const adit_knob knobs[] = {{"balance", "2|3|4|5|6|8|12", .ordered = true}
 
 /* Without priorities, a launch that fills the device would keep the other's waiting. So both then
  * have few enough threads to be there together. */
-bool adit_share_as_first(adit_pipeline *pipeline, unsigned balance)
+void adit_share_as_first(adit_pipeline *pipeline, unsigned balance)
 {
     const uint32_t rest =
         (uint32_t)adit_max(THREADS_OF_BOTH - THREADS_PER_BALANCE * balance, FEWEST_THREADS);
-    return adit_pipeline_share(pipeline, adit_pipeline_device(pipeline)->has_priorities ? 0 : rest);
+    adit_pipeline_share(pipeline, adit_pipeline_device(pipeline)->has_priorities ? 0 : rest);
 }
 
-/* Without priorities, each launch gets just the places that the last has left. One card kept a
- * lower rate after a change had been undone, as if a coin's places stayed bunched on a few units.
- * So after a change, or a third kernel, the two start again from an empty card. */
-static void apply(adit_sharing *s, unsigned balance, bool disturbed)
+static void apply(adit_sharing *s, unsigned balance)
 {
-    const bool first_changed = adit_share_as_first(s->first, balance);
-    const bool second_changed = adit_pipeline_share(s->second, THREADS_PER_BALANCE * balance);
-    const bool calmed = s->disturbed && !disturbed;
-    if (!adit_pipeline_device(s->first)->has_priorities)
-        s->clearing |= first_changed || second_changed || calmed;
-    s->disturbed = disturbed;
+    adit_share_as_first(s->first, balance);
+    adit_pipeline_share(s->second, THREADS_PER_BALANCE * balance);
     s->balance = balance;
 }
 
@@ -112,35 +105,26 @@ static void announce(adit_sharing *s, adit_log *log)
     s->announced = s->balance;
 }
 
-static void choose_balance(adit_sharing *s, const adit_tuner *first, bool disturbed)
+void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
 {
+    adit_sharing *s = sharing;
+    const adit_tuner *first = first_tuner;
     const bool fixed = s->wanted || !first || first->tuning.untimed;
     if (fixed || first->searching) {
-        apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE, disturbed);
+        apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE);
         restart_timing(s);
         s->settling = !fixed;
         return;
     }
 
     start_tuner(s, first);
-    if (disturbed || s->clearing)
+    if (disturbed)
         restart_timing(s);
     else if (s->tuner.searching)
         time_both(s, first->options.log);
     const adit_choice choice = disturbed ? s->tuner.best.choice : adit_tuner_next(&s->tuner);
-    apply(s, adit_knob_number(knobs, choice.of[0]), disturbed);
+    apply(s, adit_knob_number(knobs, choice.of[0]));
     s->settling = s->tuner.searching;
     if (!s->settling)
         announce(s, first->options.log);
-}
-
-bool adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
-{
-    adit_sharing *s = sharing;
-    choose_balance(s, first_tuner, disturbed);
-    if (s->clearing && adit_pipeline_pending(s->first) + adit_pipeline_pending(s->second) == 0) {
-        s->clearing = false;
-        restart_timing(s);
-    }
-    return !s->clearing;
 }

@@ -18,20 +18,17 @@ typedef struct adit_sharing {
 
     unsigned balance; /* in force */
     bool settling;    /* it may yet change */
-    bool clearing;    /* neither may launch, until a step finds both empty */
 
     adit_tuner tuner;
     adit_totals marks[2]; /* the pipelines' totals when the present timing began */
     unsigned announced;   /* the last balance that the log was told */
-    bool disturbed;       /* at the last step */
 } adit_sharing;
 
-/* Gives a pipeline the first coin's threads, and says whether that is a change. */
-bool adit_share_as_first(adit_pipeline *pipeline, unsigned balance);
+/* Gives a pipeline the first coin's threads. */
+void adit_share_as_first(adit_pipeline *pipeline, unsigned balance);
 
 /* Call this before launching, whenever both pipelines are ready. `first_tuner` may be NULL.
- * `disturbed` says that something else bears on the rates, so nothing is timed. Returns false while
- * `clearing`. */
-bool adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed);
+ * `disturbed` says that something else bears on the rates, so nothing is timed. */
+void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed);
 
 #endif

@@ -169,7 +169,7 @@ static bool take_one(atomic_int *left)
     return *left > 0 && atomic_fetch_sub(left, 1) > 0;
 }
 
-static void record(fake_card *card, const adit_batch *batch, bool busy)
+static void record(fake_card *card, const adit_batch *batch)
 {
     const size_t algorithm = (size_t)(batch->job->algorithm - fake_algorithms);
     pthread_mutex_lock(&card->lock);
@@ -182,8 +182,6 @@ static void record(fake_card *card, const adit_batch *batch, bool busy)
     card->launches[card->launch_count++] =
         (fake_launch){batch->job->space, batch->first, batch->count};
     pthread_mutex_unlock(&card->lock);
-    if (algorithm == 0 && busy && batch->threads_per_unit > card->threads_per_unit[0])
-        card->shared_while_busy = true;
     card->threads_per_unit[algorithm] = batch->threads_per_unit;
     card->nonces[algorithm] += batch->count;
 }
@@ -204,7 +202,7 @@ static bool launch(adit_searcher *searcher, adit_queue *queue, adit_buffer *buff
             (!testing && take_one(&card->claims_to_invent)))
             claims.offset[claims.count++] = i;
     if (!testing) {
-        record(card, batch, device->busy_until > adit_now());
+        record(card, batch);
         device->busy_until = fmax(device->busy_until, adit_now()) + batch->count / card->rate;
         *(double *)queue = device->busy_until;
     }

@@ -27,7 +27,6 @@ typedef struct fake_card {
     atomic_int opened, closed;
     atomic_uint_fast64_t nonces[2];  /* by algorithm */
     atomic_uint threads_per_unit[2]; /* of the last launch */
-    atomic_bool shared_while_busy;   /* the first coin's share began behind other launches */
     atomic_bool leave_room;          /* as the last searcher was told */
     pthread_mutex_t lock;            /* guards the launches */
     size_t launch_count;

@@ -301,7 +301,6 @@ static void two_coins_share_a_gpu_only_while_both_are_ready(void **state)
     await_second_coin(rig, gpu, 3 * 32);
     fake_rig_post(rig, 0, NULL);
     await_second_coin(rig, gpu, 0);
-    assert_false(gpu->shared_while_busy);
 
     distinct_nonces(rig);
     for (size_t coin = 0; coin < 2; coin++)

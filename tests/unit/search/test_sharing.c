@@ -24,12 +24,6 @@ static struct {
     size_t coin;       /* that is being launched */
     double clocks[2], launch_seconds[2];
     uint32_t threads[2];
-
-    /* Without priorities: the balance that the places were dealt for, and whether they have been
-     * shuffled since. That costs the second coin a quarter, until the card is empty. */
-    unsigned dealt;
-    bool bunched;
-    unsigned clearings; /* launches onto an empty card */
 } rig;
 
 static bool has_priorities = true;
@@ -37,8 +31,7 @@ static bool has_priorities = true;
 static double rate_of(size_t coin)
 {
     const double balance = rig.second_idles ? 0 : rig.sharing.balance;
-    return coin == 0 ? 1e9 * pow(0.85, fmax(balance - rig.spare, 0))
-                     : 5e7 * balance * (rig.bunched ? 0.75 : 1);
+    return coin == 0 ? 1e9 * pow(0.85, fmax(balance - rig.spare, 0)) : 5e7 * balance;
 }
 
 static bool mark(adit_device *dev, adit_queue *queue, adit_marker *marker, adit_error *err)
@@ -54,22 +47,10 @@ static bool has_passed(adit_device *dev, adit_marker *marker, bool *passed, adit
     return *passed = true;
 }
 
-static void take_places(void)
-{
-    const unsigned balance = rig.second_idles ? 0 : rig.sharing.balance;
-    if (adit_pipeline_pending(rig.pipelines[0]) + adit_pipeline_pending(rig.pipelines[1]) == 1) {
-        rig.clearings++;
-        rig.dealt = balance;
-        rig.bunched = false;
-    }
-    rig.bunched |= !has_priorities && (balance != rig.dealt || rig.disturbed);
-}
-
 static bool launch(adit_searcher *searcher, adit_queue *queue, adit_buffer *claims,
                    const adit_batch *batch, adit_error *err)
 {
     (void)searcher, (void)queue, (void)claims, (void)err;
-    take_places();
     rig.threads[rig.coin] = batch->threads_per_unit;
     rig.clocks[rig.coin] += batch->count / rate_of(rig.coin);
     return true;
@@ -109,24 +90,6 @@ static void close_rig(void)
     fake_card_destroy(&rig.card);
 }
 
-static void collect(adit_pipeline *pipeline)
-{
-    adit_error err;
-    adit_result result;
-    assert_ok(adit_pipeline_collect(pipeline, &result, &err), &err);
-}
-
-static void step_both(void)
-{
-    const adit_tuner *tuner = rig.has_tuner ? &rig.first_tuner : NULL;
-    for (int batches = 0; !adit_sharing_step(&rig.sharing, tuner, rig.disturbed); batches++) {
-        assert_true(batches < 2);
-        collect(rig.pipelines[0]);
-        collect(rig.pipelines[1]);
-        rig.clocks[0] = rig.clocks[1] = fmax(rig.clocks[0], rig.clocks[1]);
-    }
-}
-
 /* The coin that is behind launches next. */
 static void mine(double seconds)
 {
@@ -134,14 +97,13 @@ static void mine(double seconds)
     for (const double end = rig.clocks[0] + seconds; rig.clocks[0] < end;) {
         rig.coin = !rig.second_idles && rig.clocks[1] < rig.clocks[0];
         adit_pipeline *pipeline = rig.pipelines[rig.coin];
+        adit_result result;
         if (adit_pipeline_room(pipeline, rig.job) == 0)
-            collect(pipeline);
-        if (rig.second_idles) {
-            adit_pipeline_share(pipeline, 0);
+            assert_ok(adit_pipeline_collect(pipeline, &result, &err), &err);
+        if (rig.second_idles)
             rig.clocks[1] = rig.clocks[0];
-        } else {
-            step_both();
-        }
+        else
+            adit_sharing_step(&rig.sharing, rig.has_tuner ? &rig.first_tuner : NULL, rig.disturbed);
         const uint32_t count = (uint32_t)(rig.launch_seconds[rig.coin] * rate_of(rig.coin));
         assert_ok(adit_pipeline_submit(pipeline, rig.job, 0, count, &err), &err);
     }
@@ -150,7 +112,6 @@ static void mine(double seconds)
 static void assert_settled_on(unsigned balance)
 {
     assert_false(rig.sharing.settling);
-    assert_false(rig.bunched);
     assert_int_equal(rig.sharing.balance, balance);
     assert_int_equal(rig.threads[0], has_priorities ? 0 : 512 - 32 * balance);
     assert_int_equal(rig.threads[1], 32 * balance);
@@ -264,27 +225,6 @@ static void only_time_that_both_spend_mining_counts(void **state)
     close_rig();
 }
 
-/* As at every block: one coin runs alone, and then the next table is built beside both. */
-static void only_a_card_without_priorities_is_cleared_and_only_after_a_change(void **state)
-{
-    for (int i = 0; i < 2; i++) {
-        has_priorities = i;
-        open_rig(*state, 12, 3);
-        bool *const upsets[] = {&rig.second_idles, &rig.disturbed};
-        for (size_t u = 0; u < ADIT_COUNT(upsets); u++) {
-            mine(1);
-            *upsets[u] = true;
-            mine(1);
-            assert_true(rig.bunched != has_priorities);
-            *upsets[u] = false;
-            mine(1);
-            assert_settled_on(3);
-        }
-        assert_int_equal(rig.clearings, has_priorities ? 1 : 3);
-        close_rig();
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -295,7 +235,6 @@ int main(void)
         IN_A_FOLDER(launches_too_short_to_time_leave_nothing_to_remember),
         IN_A_FOLDER(an_untimed_search_keeps_the_usual_balance),
         IN_A_FOLDER(only_time_that_both_spend_mining_counts),
-        IN_A_FOLDER(only_a_card_without_priorities_is_cleared_and_only_after_a_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

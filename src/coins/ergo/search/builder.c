@@ -10,6 +10,9 @@ enum {
     SAMPLE_ROWS = 1 << 19
 };
 
+/* A slice beside a search is never sized as if it ran at less than this share of full speed. */
+#define SLOWEST_SHARE 0.1
+
 static const uint32_t threads_per_unit[ADIT_PACES] = {
     [ADIT_PACE_THIN] = 256, [ADIT_PACE_GENTLE] = 256};
 
@@ -73,6 +76,15 @@ static adit_launch launch_of(const adit_builder *builder, adit_kernel *kernel,
                          info_of(builder)->is_gpu ? GROUP : 32, args, 2};
 }
 
+/* A slice's time includes its wait for a place, which may last a whole launch of the search. If
+ * that alone filled its time, it would shrink to nothing. */
+uint64_t adit_builder_slice_rows(const adit_builder *builder, const adit_batch_size *size,
+                                 double seconds)
+{
+    return adit_max(adit_batch_size_next(size, info_of(builder), seconds),
+                    (uint64_t)(SLOWEST_SHARE * builder->rows_per_second * seconds));
+}
+
 bool adit_builder_advance(adit_builder *builder, adit_rows *rows, const adit_table *table,
                           adit_pace pace, double seconds, adit_error *err)
 {
@@ -84,7 +96,7 @@ bool adit_builder_advance(adit_builder *builder, adit_rows *rows, const adit_tab
     if (!kernel)
         return false;
 
-    const uint64_t timely = adit_batch_size_next(&builder->sizes[pace], info_of(builder), seconds);
+    const uint64_t timely = adit_builder_slice_rows(builder, &builder->sizes[pace], seconds);
     const uint64_t count = adit_round_up(timely, adit_max(most_threads(builder, pace), 1));
     adit_buffer *part;
     const adit_build_params params = adit_table_take(table, &part, rows, count);

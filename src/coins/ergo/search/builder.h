@@ -39,6 +39,10 @@ bool adit_builder_collect(adit_builder *builder, uint64_t *steps, adit_error *er
 /* Whether all slices are collected. Only then may a table be released or begun again. */
 bool adit_builder_is_idle(const adit_builder *builder);
 
+/* The rows for a slice of about `seconds`, after those that `size` has recorded. */
+uint64_t adit_builder_slice_rows(const adit_builder *builder, const adit_batch_size *size,
+                                 double seconds);
+
 /* If there is room, queues a slice of about `seconds`, and takes its rows off the front of `rows`.
  * They lie on one of the table's shelves. */
 bool adit_builder_advance(adit_builder *builder, adit_rows *rows, const adit_table *table,

@@ -157,7 +157,6 @@ static size_t emptier_lane(const adit_bus *bus)
 bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint32_t height,
                     adit_error *err)
 {
-    const adit_device_info *info = adit_device_describe(dev_of(bus));
     const size_t i = emptier_lane(bus);
     adit_lane *lane = &bus->lanes[i];
     const double slice_seconds = adit_batch_size_seconds(&bus->store_size, bus->store_size.last);
@@ -172,7 +171,8 @@ bool adit_bus_store(adit_bus *bus, adit_passage *passage, adit_rows *rows, uint3
     if (!chunk)
         return true;
 
-    const uint64_t timely = adit_batch_size_next(&bus->store_size, info, ADIT_SLICE_SECONDS);
+    const uint64_t timely =
+        adit_builder_slice_rows(bus->builder, &bus->store_size, ADIT_SLICE_SECONDS);
     const uint64_t most =
         slow ? adit_min((uint64_t)ceil(bus->link * SLOW_STORE_SECONDS), bus->load) : bus->load;
     const uint32_t count = (uint32_t)adit_min(adit_min(timely, most), adit_rows_count(*rows));

@@ -74,6 +74,29 @@ static void the_copy_serves_across_a_step_in_n(void **state)
     }
 }
 
+/* As beside a search that fetches far rows, whose launches fill the card for 60 ms. */
+static void slices_that_wait_long_for_a_place_keep_a_useful_size(void **state)
+{
+    adit_host_copy *copy = open_copy(state, AMPLE);
+    rig r = join(state, copy, BYTES, NULL);
+    adit_builder *builder = &r.cache->builder;
+    builder->rows_per_second = 1e8;
+    static const struct {
+        double wait;
+        uint64_t rows;
+    } cases[] = {{0.06, 400000}, {0, 2000000}};
+    for (size_t i = 0; i < ADIT_COUNT(cases); i++) {
+        adit_batch_size size = {0};
+        for (int slice = 0; slice < 40; slice++) {
+            const uint64_t rows = adit_builder_slice_rows(builder, &size, ADIT_SLICE_SECONDS);
+            adit_batch_size_record(&size, (uint32_t)rows, cases[i].wait + (double)rows / 5e7);
+        }
+        assert_in_range(size.last, cases[i].rows - 256, cases[i].rows);
+    }
+    close_rig(&r, "");
+    adit_host_copy_close(copy);
+}
+
 /* The builder is nine times as fast as the link, which can so bring back a tenth of the rows. */
 static void a_riser_stores_little_and_in_short_slices(void **state)
 {
@@ -138,6 +161,7 @@ int main(void)
         ON_CARDS(each_room_takes_the_rest_from_the_host),
         ON_CARDS(a_block_may_come_at_any_moment),
         ON_CARDS(the_copy_serves_across_a_step_in_n),
+        ON(opencl, slices_that_wait_long_for_a_place_keep_a_useful_size),
         ON(opencl, a_riser_stores_little_and_in_short_slices),
         ON(opencl, a_riser_is_tuned_for_itself_and_pays_for_far_rows),
         ON(opencl, new_memory_during_tuning_has_places_for_far_rows),

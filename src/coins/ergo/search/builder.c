@@ -10,7 +10,8 @@ enum {
     SAMPLE_ROWS = 1 << 19
 };
 
-/* A slice beside a search is never sized as if it ran at less than this share of full speed. */
+/* A slice beside a search is never sized as if it ran at less than this share of `rows_per_second`.
+ */
 #define SLOWEST_SHARE 0.1
 
 static const uint32_t threads_per_unit[ADIT_PACES] = {

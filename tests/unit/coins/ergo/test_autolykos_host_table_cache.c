@@ -97,6 +97,22 @@ static void slices_that_wait_long_for_a_place_keep_a_useful_size(void **state)
     adit_host_copy_close(copy);
 }
 
+static void the_builders_speed_sizes_the_first_slice_ahead(void **state)
+{
+    adit_error err;
+    adit_host_copy *copy = open_copy(state, 0);
+    rig r = join(state, copy, BYTES, NULL);
+    mine_block(&r, HEIGHT);
+    r.cache->builder.rows_per_second = 1e8;
+    adit_rows left = {0, ROWS};
+    assert_ok(adit_builder_advance(&r.cache->builder, &left, &r.cache->tables[r.cache->current],
+                                   ADIT_PACE_GENTLE, ADIT_SLICE_SECONDS, &err),
+              &err);
+    assert_int_equal(adit_rows_count(left), 0);
+    close_rig(&r, "");
+    adit_host_copy_close(copy);
+}
+
 /* The builder is nine times as fast as the link, which can so bring back a tenth of the rows. */
 static void a_riser_stores_little_and_in_short_slices(void **state)
 {
@@ -162,6 +178,7 @@ int main(void)
         ON_CARDS(a_block_may_come_at_any_moment),
         ON_CARDS(the_copy_serves_across_a_step_in_n),
         ON(opencl, slices_that_wait_long_for_a_place_keep_a_useful_size),
+        ON(opencl, the_builders_speed_sizes_the_first_slice_ahead),
         ON(opencl, a_riser_stores_little_and_in_short_slices),
         ON(opencl, a_riser_is_tuned_for_itself_and_pays_for_far_rows),
         ON(opencl, new_memory_during_tuning_has_places_for_far_rows),

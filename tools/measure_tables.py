@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes the Ergo figures of docs/performance.md on one card, in under 150 s on an H100 or H200.
+"""Takes the Ergo figures of docs/performance.md on one card, in about 4 minutes on an H100 or H200.
 
     tools/measure_tables.py [--adit PATH] [-d DEVICE] [--only PARTS] [--data FILE] [--svg FILE]
     tools/measure_tables.py --only none --data FILE --svg FILE      draws what FILE already has
@@ -26,10 +26,11 @@ from dialects import MININGCORE
 from driver import BINARY, Adit
 from measure import MIB, sleep_until
 from monitor import Api
+from neptune_node import ADDRESS, NeptuneNode
 from plot_rooms import draw
 from pool import WALLET, Pool
 
-PARTS = ("whole", "spare", "rooms", "rivals", "pool")
+PARTS = ("whole", "spare", "rooms", "rivals", "pool", "dual")
 ROOMS = (97, 92, 88, 80, 75)
 SHARES_A_SECOND = 600
 Figures = dict[str, Any]
@@ -145,6 +146,28 @@ def measure_pool(options: argparse.Namespace, data: Figures) -> None:
           f"{run['core_celsius']} C; at most {run['host_bytes'] / MIB:.0f} MiB of host memory")
 
 
+def measure_dual(options: argparse.Namespace, data: Figures) -> None:
+    difficulty = int(data["whole"]["hashes_per_second"] / 10)
+    with Pool(height=options.height, difficulty=difficulty) as pool, \
+            NeptuneNode(difficulty=10**14, mended=True) as node:
+        miner = Adit(options.adit.resolve()).start(
+            "-a", "autolykos2+neptune", "-o", pool.url, "--coin", "ergo", "-u", f"{WALLET}.rig0",
+            "-o", node.own.url, "--coin", "neptune", "-u", ADDRESS, "-d", options.device,
+            "--table-limit", mib(options, 100), "--verbose")
+        try:
+            miner.wait_for("waits in host memory", timeout=300)
+            job = pool.new_block()
+            launch = miner.wait_for(rf"first launch of job {job.id} after (\S+) ms")
+            pool.wait(lambda: any(share.terms.job is job for share in pool.accepted), "a share")
+        finally:
+            status = miner.stop()
+        if status or pool.invalid:
+            raise SystemExit(f"exit status {status}, {len(pool.invalid)} invalid shares")
+    data["dual"] = {"pause": float(launch[1]) / 1e3}
+    print(f"pause beside Neptune, with room for one table: {data['dual']['pause']:.3f} s",
+          re.findall(r"of the rows for .*", miner.output)[-1], sep="\n  ")
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--adit", type=Path, default=BINARY)
@@ -163,7 +186,8 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     data = json.loads(options.data.read_text()) if options.data and options.data.exists() else {}
-    steps = (measure_whole, measure_spare, measure_rooms, measure_rivals, measure_pool)
+    steps = (measure_whole, measure_spare, measure_rooms, measure_rivals, measure_pool,
+             measure_dual)
     start = time.monotonic()
     with tempfile.TemporaryDirectory() as cache:
         os.environ["XDG_CACHE_HOME"] = cache  # so that no earlier run's tuning counts

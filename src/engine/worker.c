@@ -88,7 +88,10 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
 
 static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
 {
-    adit_pipeline_share(w->miners[coin].pipeline, 0);
+    if (w->building && w->info.is_gpu)
+        adit_sharing_hold(&w->sharing);
+    else
+        adit_pipeline_share(w->miners[coin].pipeline, 0);
     return adit_miner_feed(&w->miners[coin], moved, &w->orders.work[coin], err);
 }
 

@@ -270,7 +270,7 @@ static void await_second_coin(fake_rig *rig, const fake_card *card, unsigned thr
     RUN_UNTIL(rig, card->nonces[1] > nonces && card->threads_per_unit[1] == threads_per_unit);
 }
 
-static void two_coins_share_a_gpu_only_while_both_are_ready(void **state)
+static void two_coins_share_a_gpu_only_while_both_have_work(void **state)
 {
     fake_rig *rig = *state;
     fake_card *gpu = &rig->cards[0], *cpu = &rig->cards[1];
@@ -296,7 +296,8 @@ static void two_coins_share_a_gpu_only_while_both_are_ready(void **state)
     await_second_coin(rig, gpu, 3 * 32);
 
     gpu->table_held = true;
-    await_second_coin(rig, gpu, 0);
+    RUN_UNTIL(rig, rig->now.devices[0].state == ADIT_BUILDING);
+    await_second_coin(rig, gpu, 3 * 32);
     gpu->table_held = false;
     await_second_coin(rig, gpu, 3 * 32);
     fake_rig_post(rig, 0, NULL);
@@ -378,7 +379,7 @@ int main(void)
         RIG_TEST(without_work_the_cards_rest),
         RIG_TEST(a_wait_for_a_table_shows_its_progress),
         RIG_TEST(intensity_bounds_the_work_done),
-        RIG_TEST(two_coins_share_a_gpu_only_while_both_are_ready),
+        RIG_TEST(two_coins_share_a_gpu_only_while_both_have_work),
         RIG_TEST(two_coins_take_turns_on_a_processor),
         RIG_TEST(one_coins_fatal_error_leaves_the_other_mining),
         RIG_TEST(the_demo_feeds_the_engine),

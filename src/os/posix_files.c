@@ -52,6 +52,11 @@ bool adit_file_is_readable(const char *path)
 
 bool adit_file_is_writable(const char *path)
 {
+    struct stat about;
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
     char folder[PATH_SIZE];
     snprintf(folder, sizeof folder, "%s", path);
     return access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0);

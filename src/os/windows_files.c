@@ -93,6 +93,10 @@ bool adit_file_is_readable(const char *path)
 
 bool adit_file_is_writable(const char *path)
 {
+    if (is_folder(path)) {
+        errno = EISDIR;
+        return false;
+    }
     char folder[PATH_SIZE];
     snprintf(folder, sizeof folder, "%s", path);
     return allows(path, FILE_APPEND_DATA) ||

@@ -68,8 +68,8 @@ static bool follow_blocks(adit_run *run, adit_error *err)
     adit_job *next = run->make(run->height + ++run->blocks, 1, run->job->difficulty, err);
     adit_job_release(run->job);
     run->job = next;
-    if (run->paused_since == 0)
-        run->paused_since = now;
+    run->blocks_waiting++;
+    run->waiting_since += now;
     return next != NULL;
 }
 
@@ -82,9 +82,10 @@ static bool step(adit_run *run, bool *moved, adit_error *err)
     if (run->sharing && readiness.ready)
         adit_sharing_step(run->sharing, readiness.tuner, readiness.settling);
     run->settling = readiness.settling || (run->sharing && run->sharing->settling);
-    if (readiness.ready && run->paused_since > 0) {
-        run->paused += adit_now() - run->paused_since;
-        run->paused_since = 0;
+    if (readiness.ready && run->blocks_waiting > 0) {
+        run->paused += (double)run->blocks_waiting * adit_now() - run->waiting_since;
+        run->blocks_waiting = 0;
+        run->waiting_since = 0;
     }
     const uint32_t room = readiness.ready ? adit_pipeline_room(run->pipeline, run->job) : 0;
     if (room > 0) {
@@ -110,7 +111,7 @@ static bool advance(adit_run *runs, size_t count, double seconds, uint64_t batch
             if (!step(&runs[i], &moved, err))
                 return false;
             done = done && runs[i].batches >= batches && runs[i].at >= deadline &&
-                   runs[i].paused_since == 0;
+                   runs[i].blocks_waiting == 0;
         }
         if (!moved)
             adit_sleep(ADIT_POLL_SECONDS);

@@ -33,7 +33,9 @@ typedef struct adit_run {
     double span_hashes, span_at;
 
     uint64_t blocks, blocks_due;
-    double paused, paused_since; /* seconds from a block until it can be searched, in all */
+    double paused;           /* seconds from each block until the search goes on, in all */
+    uint64_t blocks_waiting; /* that came during the present pause */
+    double waiting_since;    /* the sum of their times */
 
     adit_audit audit;
     uint64_t verified;                    /* solutions, once they are confirmed */

@@ -70,9 +70,12 @@ static bool open_commons(adit_setup *setup, adit_error *err)
 {
     adit_engine_settings *settings = &setup->settings;
     for (size_t i = 0; i < settings->coin_count; i++) {
-        adit_search_options *options = &settings->search[i];
-        if (settings->coins[i]->open_common &&
-            !(options->common = settings->coins[i]->open_common(options, err)))
+        const adit_algorithm *coin = settings->coins[i];
+        adit_search_options *options = &settings->search[i], cards[ADIT_MAX_DEVICES];
+        for (size_t card = 0; card < setup->devices.count; card++)
+            cards[card] = setup->cards[card].search[i];
+        if (coin->open_common &&
+            !(options->common = coin->open_common(cards, setup->devices.count, err)))
             return false;
         for (size_t card = 0; card < setup->devices.count; card++)
             setup->cards[card].search[i].common = options->common;

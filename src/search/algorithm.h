@@ -87,7 +87,7 @@ struct adit_algorithm {
     const adit_knob *knobs; /* that --tune can set; may be NULL */
 
     /* Optional. It outlives the searchers that are given it, whose threads all use it. */
-    adit_common *(*open_common)(const adit_search_options *options, adit_error *err);
+    adit_common *(*open_common)(const adit_search_options *cards, size_t count, adit_error *err);
     void (*close_common)(adit_common *common);
 
     adit_searcher *(*open)(adit_device *dev, const adit_search_options *options, adit_error *err);

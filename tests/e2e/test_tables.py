@@ -108,6 +108,13 @@ def test_bench_measures_the_pause_at_a_block(small, card, host_mib):
     assert (device["copied_rows"] > 0) == (host_mib > 0)
 
 
+def test_a_block_that_comes_during_a_pause_waits_for_the_rest_of_it(small):
+    """No thread builds a table between such blocks, so each pause lasts past the last of them."""
+    [device] = small.json("bench", "autolykos2", "-d", "cpu", "--threads", 1,
+                          "--block-seconds", 0.01, "--duration", 0.5)["devices"]
+    assert device["blocks"] >= 50 and device["pause_seconds"] > 0.5 / 4
+
+
 def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
     flags, env = card
     pool = make_pool(difficulty=2_000 if env else 20_000_000)
@@ -120,6 +127,16 @@ def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
               "5 shares on the new block")
     assert miner.stop() == 0
     assert not pool.invalid
+
+
+@pytest.mark.parametrize("limits, taken", [("1,1", 1), ("1,0", 1), ("-,1", 1), ("others=1", 1),
+                                           ("0,-", 0)])
+def test_the_largest_of_a_list_of_host_memories_is_the_rigs(small, card, limits, taken):
+    (_, device), env = card
+    miner = small.start("demo", "-a", "autolykos2", "-d", f"{device},cpu", "--threads", 1, *FIXED,
+                        "--table-limit", 3, f"--host-memory={limits}", env=env)
+    assert miner.wait_for(r"and (\d+) MiB of that waits in host memory")[1] == str(taken)
+    assert miner.stop() == 0
 
 
 @pytest.mark.gpu
@@ -190,5 +207,5 @@ def test_a_report_keeps_a_failure_but_not_its_words(adit, tmp_path):
     adit.run("bench", "neptune", "--report", path, "-d", "cpu", "--kernel", "fp64", status=2)
     [device] = json.loads(path.read_text())["benchmarks"][0]["devices"]
     assert device["failed"] and "error" not in device
-    assert "cannot be written" in adit.run("bench", "--report", tmp_path / "no" / "r",
-                                           status=2).stderr
+    for unfit in tmp_path / "no" / "r", tmp_path:
+        assert "cannot be written" in adit.run("bench", "--report", unfit, status=2).stderr

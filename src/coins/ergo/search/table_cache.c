@@ -6,12 +6,19 @@
 #include "coins/ergo/search/schedule.h"
 #include "os/clock.h"
 
-adit_common *adit_autolykos_open_common(const adit_search_options *options, adit_error *err)
+/* The limit is for all cards together, so the largest that any was given counts. */
+adit_common *adit_autolykos_open_common(const adit_search_options *cards, size_t count,
+                                        adit_error *err)
 {
-    const adit_value limit = adit_flag(options->flags, ADIT_ERGO_HOST_MEMORY);
-    const bool given = limit.text || limit.number > 0;
+    bool given = false;
+    double mib = 0;
+    for (size_t i = 0; i < count; i++) {
+        const adit_value limit = adit_flag(cards[i].flags, ADIT_ERGO_HOST_MEMORY);
+        given |= limit.text || limit.number > 0;
+        mib = fmax(mib, limit.number);
+    }
     return (adit_common *)adit_host_copy_open(
-        given ? (uint64_t)(limit.number * ADIT_MIB) : ADIT_HOST_MEMORY_AUTO, err);
+        given ? (uint64_t)(mib * ADIT_MIB) : ADIT_HOST_MEMORY_AUTO, err);
 }
 
 void adit_autolykos_close_common(adit_common *common)
@@ -41,7 +48,7 @@ bool adit_table_cache_open(adit_table_cache *cache, adit_programs *programs,
 
     adit_host_copy *copy = (adit_host_copy *)options->common;
     if (!copy)
-        copy = cache->own_copy = (adit_host_copy *)adit_autolykos_open_common(options, err);
+        copy = cache->own_copy = (adit_host_copy *)adit_autolykos_open_common(options, 1, err);
     return copy && (cache->room.host = adit_host_join(copy, dev, err)) &&
            adit_builder_open(&cache->builder, programs, err);
 }

@@ -36,7 +36,8 @@ typedef struct adit_table_cache {
 } adit_table_cache;
 
 /* adit_algorithm.open_common and close_common. */
-adit_common *adit_autolykos_open_common(const adit_search_options *options, adit_error *err);
+adit_common *adit_autolykos_open_common(const adit_search_options *cards, size_t count,
+                                        adit_error *err);
 void adit_autolykos_close_common(adit_common *common);
 
 /* `programs` outlives the cache. */

@@ -86,12 +86,15 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
     return adit_miner_feed(&w->miners[w->turn], moved, &work[w->turn], err);
 }
 
+/* A table needs all of a card's arithmetic, and its kernels would wait behind the other coin's. So
+ * where no priority puts them first, that coin waits. */
 static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
 {
-    if (w->building && w->info.is_gpu)
-        adit_sharing_hold(&w->sharing);
-    else
-        adit_pipeline_share(w->miners[coin].pipeline, 0);
+    if (w->building && w->info.is_gpu && !w->info.has_priorities) {
+        excuse(&w->miners[coin]);
+        return true;
+    }
+    adit_pipeline_share(w->miners[coin].pipeline, 0);
     return adit_miner_feed(&w->miners[coin], moved, &w->orders.work[coin], err);
 }
 

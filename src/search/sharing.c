@@ -37,12 +37,6 @@ static void apply(adit_sharing *s, unsigned balance)
     s->balance = balance;
 }
 
-void adit_sharing_hold(adit_sharing *sharing)
-{
-    adit_sharing *s = sharing;
-    apply(s, s->wanted ? s->wanted : s->balance ? s->balance : ADIT_USUAL_BALANCE);
-}
-
 /* The best balance depends on the first coin's choice, and on all that that does. The tuner's
  * scores are no rates, so it is given no log. */
 static void start_tuner(adit_sharing *s, const adit_tuner *first)

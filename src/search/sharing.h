@@ -31,7 +31,4 @@ void adit_share_as_first(adit_pipeline *pipeline, unsigned balance);
  * `disturbed` says that something else bears on the rates, so nothing is timed. */
 void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed);
 
-/* In its place while the first coin's table is built, whose kernels need that coin's places. */
-void adit_sharing_hold(adit_sharing *sharing);
-
 #endif

@@ -295,11 +295,6 @@ static void two_coins_share_a_gpu_only_while_both_have_work(void **state)
     fake_rig_post(rig, 1, fake_job(1, 3, 500));
     await_second_coin(rig, gpu, 3 * 32);
 
-    gpu->table_held = true;
-    RUN_UNTIL(rig, rig->now.devices[0].state == ADIT_BUILDING);
-    await_second_coin(rig, gpu, 3 * 32);
-    gpu->table_held = false;
-    await_second_coin(rig, gpu, 3 * 32);
     fake_rig_post(rig, 0, NULL);
     await_second_coin(rig, gpu, 0);
 
@@ -308,6 +303,29 @@ static void two_coins_share_a_gpu_only_while_both_have_work(void **state)
         assert_int_equal(rig->now.coins[coin].total.shares[ADIT_ACCEPTED],
                          rig->sources[coin].solution_count);
     assert_true(fake_rig_logged(rig, "second share accepted"));
+}
+
+static void the_second_coin_mines_beside_a_table_only_with_priorities(void **state)
+{
+    fake_rig *rig = *state;
+    fake_card *without = &rig->cards[0], *with = &rig->cards[1];
+    rig->devices.at[1].has_priorities = true;
+    rig->settings.coin_count = 2;
+    rig->settings.balance = 3;
+    rig->settings.watchdog_seconds = 1;
+    without->table_held = with->table_held = true;
+    fake_rig_start(rig, 2);
+    fake_rig_post(rig, 0, fake_job(0, 1, 500));
+    fake_rig_post(rig, 1, fake_job(1, 2, 500));
+    await_second_coin(rig, with, 0);
+    const double end = adit_now() + 1.5;
+    RUN_UNTIL(rig, adit_now() > end);
+    assert_int_equal(without->nonces[1], 0);
+    assert_int_equal(rig->now.devices[0].state, ADIT_BUILDING);
+    assert_int_equal(without->opened, 1); /* the watchdog took the wait for no stall */
+
+    without->table_held = false;
+    await_second_coin(rig, without, 3 * 32);
 }
 
 static void two_coins_take_turns_on_a_processor(void **state)
@@ -380,6 +398,7 @@ int main(void)
         RIG_TEST(a_wait_for_a_table_shows_its_progress),
         RIG_TEST(intensity_bounds_the_work_done),
         RIG_TEST(two_coins_share_a_gpu_only_while_both_have_work),
+        RIG_TEST(the_second_coin_mines_beside_a_table_only_with_priorities),
         RIG_TEST(two_coins_take_turns_on_a_processor),
         RIG_TEST(one_coins_fatal_error_leaves_the_other_mining),
         RIG_TEST(the_demo_feeds_the_engine),

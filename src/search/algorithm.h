@@ -19,12 +19,11 @@ typedef struct adit_search_options {
     adit_log *log;           /* may be NULL */
     const char *kernel;      /* a name that `kernel_name` gives; NULL picks the best */
     const adit_value *flags; /* the coin's own, which `open` reads and does not keep */
+    const char *tune;        /* knobs set by hand, as adit_choice_parse() takes them; or NULL */
+    adit_common *common;     /* from `open_common`; NULL if the searcher is on its own */
     bool no_prebuild;        /* never prepare for the next job ahead of time */
     bool leave_room;         /* another coin runs on the device at the same time */
-    const char
-        *tune;   /* knobs that are not to be timed, as adit_choice_parse() takes them; or NULL */
-    bool retune; /* pay no heed to what earlier runs have timed */
-    adit_common *common; /* from `open_common`; NULL if the searcher is on its own */
+    bool retune;             /* pay no heed to what earlier runs have timed */
 } adit_search_options;
 
 typedef struct adit_readiness {

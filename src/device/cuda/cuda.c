@@ -360,8 +360,8 @@ const adit_backend adit_cuda_backend = {
     .partitions = true,
     .maker = ADIT_CUDA_MAKER,
     .worth =
-        "That rules out the kernels that only CUDA has: on an H100, one coin lost 2% by it and "
-        "another 42% (see docs/performance.md)",
+        "That rules out the kernels that only CUDA has: on an H200, one coin lost nothing by it "
+        "and another 42% (see docs/performance.md)",
     .discover = adit_cuda_discover,
     .open = open_device,
     .close = close_device,

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from driver import wait_until
 from neptune_node import ADDRESS, SUBMIT, NeptuneNode
 from solo import on
 
@@ -21,12 +22,16 @@ class Farm:
         return self.stack.enter_context(NeptuneNode(difficulty, mended=mended, **options))
 
     def relay(self, node, *options, listen=0):
-        """The process has the `port` and `url` that rigs use."""
-        relay = self.adit.start("relay", "-o", node.own.url, "--listen", listen, *options,
-                                env=self.env)
-        relay.port = int(relay.wait_for(r"relaying on http://127\.0\.0\.1:(\d+)")[1])
-        relay.url = f"http://127.0.0.1:{relay.port}"
-        return relay
+        """The process has the `port` and `url` that rigs use. Under wine, the port of a relay
+        that was killed is now and then still in use."""
+        def listening():
+            relay = self.adit.start("relay", "-o", node.own.url, "--listen", listen, *options,
+                                    env=self.env)
+            port = relay.wait_for(r"relaying on http://127\.0\.0\.1:(\d+)|already in use")[1]
+            if port:
+                relay.port, relay.url = int(port), f"http://127.0.0.1:{port}"
+            return port and relay
+        return wait_until(listening, f"a relay on port {listen}", timeout=10)
 
     def url(self, node, way):
         if way == "relay":

@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from driver import TIMEOUT, wait_until
+from driver import TIMEOUT, free_port, wait_until
 from neptune_node import (ADDRESS, DIGEST_AT, FULL_SIZE, NETWORK, SHORT_ADDRESS, SUBMIT, TEMPLATE,
                           TESTNET_ADDRESS, TIP, TIP_HEADER)
 from neptune_rig import farm, stop_at_the_first_block  # noqa: F401
@@ -148,7 +148,7 @@ def test_idlers_cannot_lock_rigs_out(farm):
 def test_a_win_outlasts_a_restart_of_the_relay(farm):
     node = farm.node(difficulty=6000, gap=None)
     node.propose()
-    relay = farm.relay(node)
+    relay = farm.relay(node, listen=free_port())
     node.once["ProvideNewTip"].append(lambda call: relay.popen.send_signal(signal.SIGKILL))
     rig = farm.mine(relay.url)
     name = rig.wait_for(r"not delivered yet.*-56000-(\w+)\.json")[1]
@@ -202,7 +202,7 @@ def test_the_relay_delivers_a_block_though_its_rig_has_gone_and_it_must_stop(far
 
 def test_a_rig_drops_work_that_a_restarted_relay_does_not_hold(farm):
     node = farm.node(difficulty=NEVER)
-    relay = farm.relay(node)
+    relay = farm.relay(node, listen=free_port())
     rig = farm.mine(relay.url)
     rig.wait_for("new job")
     node.withdraw()

@@ -19,6 +19,9 @@ from pool import Pool
 RUN_NO_ADIT = """compiled_code cuda_build cuda_header ergo_recordings kernel_text layers
     loopback_pool metal_text neptune_stand_in references setup""".split()
 SLOWEST = "solo_neptune metal tables emulated contract solo_ergo check faults dual".split()
+# RSA keys are slower to make, but wine 8 refuses the one ECDSA signature in 128 whose r or s begins
+# with a zero byte.
+KEY_KIND = ["rsa:2048"] if UNDER_WINE else ["ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
 
 
 def pytest_configure():
@@ -133,9 +136,9 @@ def make_certificate(tmp_path_factory):
         signer = ["-CA", issuer.path, "-CAkey", issuer.path.with_name(key.name)] if issuer else []
         subject = "/CN=adit test server" if issuer else "/CN=adit test"
         subprocess.run(
-            [need_program("openssl"), "req", "-x509", "-nodes", "-days", "2", "-newkey", "ec",
-             "-pkeyopt", "ec_paramgen_curve:P-256", "-subj", subject, "-keyout", key, *signer,
-             "-addext", f"subjectAltName={names}", "-out", path], check=True, capture_output=True)
+            [need_program("openssl"), "req", "-x509", "-nodes", "-days", "2", "-newkey", *KEY_KIND,
+             "-subj", subject, "-keyout", key, *signer, "-addext", f"subjectAltName={names}",
+             "-out", path], check=True, capture_output=True)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(path, key)
         fingerprint = hashlib.sha256(ssl.PEM_cert_to_DER_cert(path.read_text())).hexdigest()

@@ -1,6 +1,7 @@
 """What adit.exe does that adit on Linux does not. tests/windows has more, in C."""
 
 import contextlib
+import fcntl
 import hashlib
 import json
 import os
@@ -45,7 +46,8 @@ def test_a_config_finds_its_files_by_backslashes_and_drives(adit, tmp_path, abso
 
 @pytest.fixture
 def store():
-    """Puts a certificate into one of the stores of this build's prefix, for the test."""
+    """Puts a certificate into one of the stores of this build's prefix, for the test. Such tests
+    take turns: wine reads a store by index, and skips an entry if another is deleted meanwhile."""
     keys = []
 
     def add(name, certificate):
@@ -55,9 +57,11 @@ def store():
         wine.run("reg", "add", keys[-1], "/v", "Blob", "/t", "REG_BINARY", "/d", blob.hex(), "/f")
 
     wine = Adit(BINARY.with_name("wine"))
-    yield add
-    for key in keys:
-        wine.run("reg", "delete", key, "/f")
+    with BINARY.with_name("stores.lock").open("w") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield add
+        for key in keys:
+            wine.run("reg", "delete", key, "/f")
 
 
 def test_tls_trusts_the_root_store_less_the_disallowed(adit, make_pool, make_certificate, store):

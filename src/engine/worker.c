@@ -86,11 +86,11 @@ static bool feed_both(worker *w, bool *moved, adit_error *err)
     return adit_miner_feed(&w->miners[w->turn], moved, &work[w->turn], err);
 }
 
-/* A table needs all of a card's arithmetic, and its kernels would wait behind the other coin's. So
- * where no priority puts them first, that coin waits. */
+/* A table needs all of a device's arithmetic, and its kernels would wait behind the other coin's.
+ * So where no priority puts them first, that coin waits. */
 static bool feed_one(worker *w, size_t coin, bool *moved, adit_error *err)
 {
-    if (w->building && w->info.is_gpu && !w->info.has_priorities) {
+    if (w->building && !w->info.has_priorities) {
         excuse(&w->miners[coin]);
         return true;
     }

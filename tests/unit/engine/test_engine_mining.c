@@ -308,24 +308,27 @@ static void two_coins_share_a_gpu_only_while_both_have_work(void **state)
 static void the_second_coin_mines_beside_a_table_only_with_priorities(void **state)
 {
     fake_rig *rig = *state;
-    fake_card *without = &rig->cards[0], *with = &rig->cards[1];
+    fake_card *without = &rig->cards[0], *with = &rig->cards[1], *cpu = &rig->cards[2];
     rig->devices.at[1].has_priorities = true;
+    rig->devices.at[2].is_gpu = false;
     rig->settings.coin_count = 2;
     rig->settings.balance = 3;
     rig->settings.watchdog_seconds = 1;
-    without->table_held = with->table_held = true;
-    fake_rig_start(rig, 2);
+    without->table_held = with->table_held = cpu->table_held = true;
+    fake_rig_start(rig, 3);
     fake_rig_post(rig, 0, fake_job(0, 1, 500));
     fake_rig_post(rig, 1, fake_job(1, 2, 500));
     await_second_coin(rig, with, 0);
     const double end = adit_now() + 1.5;
     RUN_UNTIL(rig, adit_now() > end);
     assert_int_equal(without->nonces[1], 0);
+    assert_int_equal(cpu->nonces[1], 0);
     assert_int_equal(rig->now.devices[0].state, ADIT_BUILDING);
     assert_int_equal(without->opened, 1); /* the watchdog took the wait for no stall */
 
-    without->table_held = false;
+    without->table_held = cpu->table_held = false;
     await_second_coin(rig, without, 3 * 32);
+    await_second_coin(rig, cpu, 0);
 }
 
 static void two_coins_take_turns_on_a_processor(void **state)

@@ -105,10 +105,8 @@ static void announce(adit_sharing *s, adit_log *log)
     s->announced = s->balance;
 }
 
-void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed)
+void adit_sharing_step(adit_sharing *s, const adit_tuner *first, bool disturbed)
 {
-    adit_sharing *s = sharing;
-    const adit_tuner *first = first_tuner;
     const bool fixed = s->wanted || !first || first->tuning.untimed;
     if (fixed || first->searching) {
         apply(s, s->wanted ? s->wanted : ADIT_USUAL_BALANCE);

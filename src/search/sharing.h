@@ -27,8 +27,8 @@ typedef struct adit_sharing {
 /* Gives a pipeline the first coin's threads. */
 void adit_share_as_first(adit_pipeline *pipeline, unsigned balance);
 
-/* Call this before launching, whenever both pipelines are ready. `first_tuner` may be NULL.
- * `disturbed` says that something else bears on the rates, so nothing is timed. */
-void adit_sharing_step(adit_sharing *sharing, const adit_tuner *first_tuner, bool disturbed);
+/* Call this before launching, whenever both pipelines are ready. `first` is the first coin's tuner,
+ * or NULL. `disturbed` says that something else bears on the rates, so nothing is timed. */
+void adit_sharing_step(adit_sharing *s, const adit_tuner *first, bool disturbed);
 
 #endif

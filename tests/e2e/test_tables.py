@@ -130,8 +130,9 @@ def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
 
 
 @pytest.mark.parametrize("limits, taken", [("1,1", 1), ("1,0", 1), ("-,1", 1), ("others=1", 1),
-                                           ("0,-", 0)])
-def test_the_largest_of_a_list_of_host_memories_is_the_rigs(small, card, limits, taken):
+                                           ("0,-", 0), ("0,1", 0), ("-,0", 2), ("0", 0)])
+def test_a_list_of_host_memories_limits_the_rig_and_leaves_out_a_card_with_0(small, card, limits,
+                                                                             taken):
     (_, device), env = card
     miner = small.start("demo", "-a", "autolykos2", "-d", f"{device},cpu", "--threads", 1, *FIXED,
                         "--table-limit", 3, f"--host-memory={limits}", env=env)

@@ -6,19 +6,22 @@
 #include "coins/ergo/search/schedule.h"
 #include "os/clock.h"
 
-/* The limit is for all cards together, so the largest that any was given counts. */
+static bool declines_host_memory(const adit_search_options *card)
+{
+    const adit_value limit = adit_flag(card->flags, ADIT_ERGO_HOST_MEMORY);
+    return limit.text && limit.number == 0;
+}
+
+/* The limit is for all cards together, so the largest that any was given counts. A card that was
+ * given 0 has no part in this copy. */
 adit_common *adit_autolykos_open_common(const adit_search_options *cards, size_t count,
                                         adit_error *err)
 {
-    bool given = false;
     double mib = 0;
-    for (size_t i = 0; i < count; i++) {
-        const adit_value limit = adit_flag(cards[i].flags, ADIT_ERGO_HOST_MEMORY);
-        given |= limit.text || limit.number > 0;
-        mib = fmax(mib, limit.number);
-    }
+    for (size_t i = 0; i < count; i++)
+        mib = fmax(mib, adit_flag(cards[i].flags, ADIT_ERGO_HOST_MEMORY).number);
     return (adit_common *)adit_host_copy_open(
-        given ? (uint64_t)(mib * ADIT_MIB) : ADIT_HOST_MEMORY_AUTO, err);
+        mib > 0 ? (uint64_t)(mib * ADIT_MIB) : ADIT_HOST_MEMORY_AUTO, err);
 }
 
 void adit_autolykos_close_common(adit_common *common)
@@ -47,7 +50,9 @@ bool adit_table_cache_open(adit_table_cache *cache, adit_programs *programs,
     cache->room.options.flags = NULL;
 
     adit_host_copy *copy = (adit_host_copy *)options->common;
-    if (!copy)
+    if (declines_host_memory(options))
+        copy = cache->own_copy = adit_host_copy_open(0, err);
+    else if (!copy)
         copy = cache->own_copy = (adit_host_copy *)adit_autolykos_open_common(options, 1, err);
     return copy && (cache->room.host = adit_host_join(copy, dev, err)) &&
            adit_builder_open(&cache->builder, programs, err);

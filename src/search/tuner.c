@@ -5,11 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/blake2b.h"
-#include "base/hex.h"
 #include "base/text.h"
 #include "os/clock.h"
 #include "os/files.h"
+#include "search/tuning_files.h"
 
 enum {
     REVISION = 1, /* raise it with any change to the timing, so that no old choice is recalled */
@@ -50,17 +49,12 @@ adit_choice_text adit_tuner_describe(const adit_tuner *tuner, const adit_choice 
     return shown ? adit_choice_write(choice, shown, tuner->tuning.knobs) : (adit_choice_text){""};
 }
 
-/* Cards of one name differ in their slots and clocks, so the label, with its address, counts. */
 static bool find_file(char *path, size_t size, const adit_tuner *t)
 {
-    char key[1024], name[sizeof "tuning/" + 32] = "tuning/";
-    snprintf(key, sizeof key, "%s %d\n%s\n%s\n%s\n%s\n%s\n%s", ADIT_VERSION, REVISION,
-             t->info->name, t->info->label, t->info->driver, t->tuning.subject, t->tuning.situation,
-             t->options.tune ? t->options.tune : "");
-    uint8_t digest[32];
-    adit_blake2b256(digest, key, strlen(key));
-    adit_hex_encode(name + strlen(name), digest, 16);
-    return adit_cache_path(path, size, name);
+    char topic[640];
+    snprintf(topic, sizeof topic, "%d\n%s\n%s\n%s", REVISION, t->tuning.subject,
+             t->tuning.situation, t->options.tune ? t->options.tune : "");
+    return adit_tuning_path(path, size, t->info, topic);
 }
 
 /* The file has the rate, a space and the choice. One that cannot be written is done without. */

@@ -160,7 +160,14 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
 
     chosen = re.search(r"tuned the autolykos2 search in .*H/s with (\S*reads=\S*)", said())[1]
     assert f"search runs with {chosen}, timed at" in said()
-    assert "tuned the autolykos2 search" in said("--retune")
+
+    # With other flags, so for another situation than the one that is remembered.
+    small.run("bench", "autolykos2", *flags, *FIXED, "--duration", 0.1, "--retune", env=env)
+    assert "tuned the autolykos2 search" in said()
+    miner = small.start("demo", "-a", "autolykos2", *flags, *FIXED, "--retune", env=env)
+    miner.wait_for("tuned the autolykos2 search")
+    assert miner.stop() == 0
+    assert "tuned the autolykos2 search" in said()
 
 
 BALANCE = r"the two coins run with --balance \d+, .*"

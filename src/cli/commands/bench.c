@@ -126,8 +126,11 @@ static bool measure_all(const adit_bench_settings *common, const adit_arguments 
                         const adit_device_list *devices, adit_log *log, adit_error *err)
 {
     adit_card *cards = adit_cards_deal(arguments->values.of, devices, log, err);
-    bool ok = cards != NULL;
-    for (size_t i = 0; cards && subject_at(arguments, i); i++) {
+    if (!cards)
+        return false;
+    adit_cards_forget_tuning(cards, devices);
+    bool ok = true;
+    for (size_t i = 0; subject_at(arguments, i); i++) {
         adit_error later;
         if (measure_one(common, subject_at(arguments, i), cards, devices, log, ok ? err : &later))
             continue;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "search/tuning_files.h"
+
 /* A list that is too long may have lost its card, which may come back. */
 static bool check_length(const adit_value *value, adit_option_id id,
                          const adit_device_list *devices, adit_error *err)
@@ -91,6 +93,13 @@ adit_card *adit_cards_deal(const adit_value *of, const adit_device_list *devices
         }
     }
     return cards;
+}
+
+void adit_cards_forget_tuning(const adit_card *cards, const adit_device_list *devices)
+{
+    for (size_t i = 0; i < devices->count; i++)
+        if (adit_value_is_on(&cards[i].of[ADIT_OPT_RETUNE]))
+            adit_tuning_forget(&devices->at[i]);
 }
 
 static adit_wish wish_of(const adit_value *value)

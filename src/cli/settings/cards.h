@@ -22,4 +22,7 @@ adit_card *adit_cards_deal(const adit_value *of, const adit_device_list *devices
 /* What its clocks, power limit and fan are to be. */
 adit_wishes adit_card_wishes(const adit_card *card);
 
+/* Carries out --retune, for each card that has it. */
+void adit_cards_forget_tuning(const adit_card *cards, const adit_device_list *devices);
+
 #endif

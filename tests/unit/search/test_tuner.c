@@ -8,6 +8,7 @@
 
 #include "folder.h"
 #include "search/tuner.h"
+#include "search/tuning_files.h"
 
 enum {
     SIZE,
@@ -106,6 +107,25 @@ static void it_finds_the_best_in_time_and_remembers_it(void **state)
     assert_true(tuner.searching);
 }
 
+static void forgetting_a_card_spares_the_others(void **state)
+{
+    static adit_tuner tuner;
+    static const char *const situations[] = {"one", "two"};
+    setenv("XDG_CACHE_HOME", *state, 1);
+    for (size_t i = 0; i < ADIT_COUNT(situations); i++) {
+        start(&tuner, situations[i], (adit_search_options){0});
+        run(&tuner, 0.008);
+    }
+    const adit_device_info twin = {.name = "a card", .label = "GPU 1", .driver = "1"};
+    for (int own = 0; own < 2; own++) {
+        adit_tuning_forget(own ? &card : &twin);
+        for (size_t i = 0; i < ADIT_COUNT(situations); i++) {
+            start(&tuner, situations[i], (adit_search_options){0});
+            assert_int_equal(tuner.remembered, !own);
+        }
+    }
+}
+
 static void a_restless_bus_costs_little_of_the_best_rate(void **state)
 {
     static adit_tuner tuner;
@@ -201,6 +221,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_A_FOLDER(it_finds_the_best_in_time_and_remembers_it),
+        IN_A_FOLDER(forgetting_a_card_spares_the_others),
         IN_A_FOLDER(a_restless_bus_costs_little_of_the_best_rate),
         cmocka_unit_test(one_slow_lap_of_the_best_crowns_no_slower_rival),
         IN_A_FOLDER(a_damaged_memory_is_passed_over),

@@ -104,9 +104,17 @@ static void force(adit_tuner *t)
     for (size_t k = 0; k < knob_count(t); k++) {
         if (!(named >> k & 1) || !t->tuning.offered[k])
             continue;
-        if (is_offered(t, &forced, UINT32_C(1) << k))
+        const uint32_t knob = UINT32_C(1) << k;
+        if (is_offered(t, &forced, knob)) {
             t->best.choice.of[k] = forced.of[k];
-        t->tuning.offered[k] = ADIT_VALUE_SET(t->best.choice.of[k]);
+            t->tuning.offered[k] = ADIT_VALUE_SET(forced.of[k]);
+        } else {
+            adit_log_line(t->options.log, ADIT_LOG_WARNING,
+                          "%s: %s cannot have %s with this device, memory and coins, so adit sets "
+                          "that knob; take it out of --tune",
+                          t->info->label, t->tuning.subject,
+                          adit_choice_write(&forced, knob, t->tuning.knobs).text);
+        }
     }
 }
 

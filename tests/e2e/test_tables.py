@@ -170,6 +170,16 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     assert "tuned the autolykos2 search" in said()
 
 
+def test_a_forced_value_that_cannot_be_had_is_named_and_its_knob_is_tuned(small, card):
+    flags, env = card
+    result = small.run("bench", "autolykos2", *flags, "--table-limit", 2, "--host-memory", 0,
+                       "--tune", "strategy=fetch,threads=512,load=nc,computed=1", "--retune",
+                       "--duration", 0.1, "--json", env=env, timeout=180)
+    assert re.findall(r"cannot have (\S+)", result.stderr) == ["strategy=fetch"]
+    laps = json.loads(result.stdout)["devices"][0]["candidates"]
+    assert {re.search(r"strategy=([\w-]+)", lap["choice"])[1] for lap in laps} >= {"drop", "pack"}
+
+
 BALANCE = r"the two coins run with --balance \d+, .*"
 
 

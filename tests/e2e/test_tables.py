@@ -165,7 +165,7 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     small.run("bench", "autolykos2", *flags, *FIXED, "--duration", 0.1, "--retune", env=env)
     assert "tuned the autolykos2 search" in said()
     miner = small.start("demo", "-a", "autolykos2", *flags, *FIXED, "--retune", env=env)
-    miner.wait_for("tuned the autolykos2 search")
+    assert "earlier run" not in miner.wait_for("the autolykos2 search .*")[0]
     assert miner.stop() == 0
     assert "tuned the autolykos2 search" in said()
 
@@ -218,6 +218,25 @@ def test_a_report_covers_every_subject_and_names_nothing_personal(small, tmp_pat
         assert device["card"]["units"] == 1 and not device["failed"]
     for personal in (socket.gethostname(), getpass.getuser(), str(tmp_path)):
         assert not re.search(rf"\b{re.escape(personal)}\b", text)
+
+
+def test_a_report_on_every_subject_gives_each_its_own_flags(small, tmp_path):
+    path = tmp_path / "report.json"
+    small.run("bench", "--report", path, "-d", "cpu", "--threads", 1, "--duration", 0.1,
+              "--host-memory", 0, "--block-seconds", 0.1, "--balance", 7)
+    ergo, _, dual = (each["devices"][0] for each in json.loads(path.read_text())["benchmarks"])
+    assert ergo["blocks"] >= 1 and dual["balance"] == 7
+    assert "is for sparse" in small.run("bench", "--report", path, "--size", 256, status=2).stderr
+
+
+def test_a_report_keeps_within_the_table_limit(small, card, tmp_path):
+    flags, env = card
+    path = tmp_path / "report.json"
+    small.run("bench", "autolykos2", "--report", path, *flags, "--table-limit", 2, "--tune",
+              "strategy=drop,threads=512,load=nc", "--host-memory", 0, "--duration", 0.1, env=env,
+              timeout=180)
+    [device] = json.loads(path.read_text())["benchmarks"][0]["devices"]
+    assert [room["room"] for room in device["rooms"]] == [0.92, 0.75]
 
 
 def test_a_report_keeps_a_failure_but_not_its_words(adit, tmp_path):

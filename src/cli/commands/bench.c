@@ -56,18 +56,23 @@ static bool check_flag(adit_option_id id, const char *subject, const adit_value 
            adit_value_fail(err, &of[id], id, "does not go with --hybrid; run the two apart");
 }
 
-static bool check_flags(const char *subject, const adit_value *of, adit_error *err)
+/* In a report on every subject, a coin's flags and the balance go to the subjects that they suit.
+ */
+static bool check_flags(const char *subject, bool among_all, const adit_value *of, adit_error *err)
 {
-    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++)
-        if (of[id].text && !check_flag(id, subject, of, err))
+    for (adit_option_id id = 0; id < ADIT_OPTIONS; id++) {
+        const bool finds_its_subject =
+            among_all && (adit_option_owner(id) || id == ADIT_OPT_BALANCE);
+        if (of[id].text && !finds_its_subject && !check_flag(id, subject, of, err))
             return false;
+    }
     if (of[ADIT_OPT_DURATION].text && of[ADIT_OPT_WINDOW].number > of[ADIT_OPT_DURATION].number)
         return adit_fail(err, ADIT_E_INPUT, "--window is longer than --duration; shorten it");
     return true;
 }
 
-static bool choose_subject(adit_bench_settings *settings, const char *name, const adit_value *of,
-                           adit_error *err)
+static bool choose_subject(adit_bench_settings *settings, const char *name, bool among_all,
+                           const adit_value *of, adit_error *err)
 {
     const adit_coin *coins[2] = {adit_coins[0], adit_coins[1]};
     size_t count = 0;
@@ -81,7 +86,7 @@ static bool choose_subject(adit_bench_settings *settings, const char *name, cons
         settings->subject = coins[0]->algorithm->name;
     }
     adit_search_options search[2] = {0};
-    if (!check_flags(settings->subject, of, err) || !adit_check_work_height(of, err) ||
+    if (!check_flags(settings->subject, among_all, of, err) || !adit_check_work_height(of, err) ||
         !adit_choose_search(search, coins, count, of, err))
         return false;
     for (size_t i = 0; i < count; i++)
@@ -92,10 +97,15 @@ static bool choose_subject(adit_bench_settings *settings, const char *name, cons
     return true;
 }
 
+static bool covers_all(const adit_arguments *arguments)
+{
+    return arguments->operand_count == 0;
+}
+
 /* A report with no subject covers each coin, and then two together. NULL past the last. */
 static const char *subject_at(const adit_arguments *arguments, size_t i)
 {
-    if (arguments->operand_count > 0)
+    if (!covers_all(arguments))
         return i == 0 ? arguments->operands[0] : NULL;
     size_t coins = 0;
     while (adit_coins[coins])
@@ -103,7 +113,7 @@ static const char *subject_at(const adit_arguments *arguments, size_t i)
     return i < coins ? adit_coins[i]->algorithm->name : i == coins && coins > 1 ? "dual" : NULL;
 }
 
-static bool measure_one(const adit_bench_settings *common, const char *subject,
+static bool measure_one(const adit_bench_settings *common, const char *subject, bool among_all,
                         const adit_card *cards, const adit_device_list *devices, adit_log *log,
                         adit_error *err)
 {
@@ -111,7 +121,7 @@ static bool measure_one(const adit_bench_settings *common, const char *subject,
     for (size_t i = 0; i < devices->count; i++) {
         each[i] = *common;
         each[i].balance = (unsigned)cards[i].of[ADIT_OPT_BALANCE].number;
-        if (!choose_subject(&each[i], subject, cards[i].of, err))
+        if (!choose_subject(&each[i], subject, among_all, cards[i].of, err))
             return false;
         each[i].search.log = log;
         each[i].search.retune |= common->report != NULL;
@@ -132,7 +142,8 @@ static bool measure_all(const adit_bench_settings *common, const adit_arguments 
     bool ok = true;
     for (size_t i = 0; subject_at(arguments, i); i++) {
         adit_error later;
-        if (measure_one(common, subject_at(arguments, i), cards, devices, log, ok ? err : &later))
+        if (measure_one(common, subject_at(arguments, i), covers_all(arguments), cards, devices,
+                        log, ok ? err : &later))
             continue;
         if (!ok)
             adit_log_line(log, ADIT_LOG_ERROR, "%s", later.message);
@@ -145,13 +156,14 @@ static bool measure_all(const adit_bench_settings *common, const adit_arguments 
 static bool check_request(const adit_arguments *arguments, adit_error *err)
 {
     const adit_value *of = arguments->values.of, *report = &of[ADIT_OPT_REPORT];
-    if (arguments->operand_count == 0 && !report->text)
+    if (covers_all(arguments) && !report->text)
         return adit_fail(err, ADIT_E_INPUT, "say what to measure: adit %s",
                          adit_with_coins(adit_command_at(ADIT_COMMAND_BENCH)->usage).text);
-    if (arguments->operand_count == 0 && adit_value_is_on(&of[ADIT_OPT_JSON]))
+    if (covers_all(arguments) && adit_value_is_on(&of[ADIT_OPT_JSON]))
         return adit_fail(err, ADIT_E_INPUT, "--json is for one subject; name one, or leave it out");
     for (size_t i = 0; subject_at(arguments, i); i++)
-        if (!choose_subject(&(adit_bench_settings){0}, subject_at(arguments, i), of, err))
+        if (!choose_subject(&(adit_bench_settings){0}, subject_at(arguments, i),
+                            covers_all(arguments), of, err))
             return false;
     return !report->text || adit_file_is_writable(report->text) ||
            adit_value_fail(err, report, ADIT_OPT_REPORT, "cannot be written: %s", strerror(errno));

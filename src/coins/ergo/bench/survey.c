@@ -21,10 +21,15 @@ static void alter(altered *a, const adit_trial *trial)
         a->flags[i] = adit_flag(trial->settings->search.flags, i);
 }
 
-/* `share` is of the table's size. */
+/* `share` is of the table's size. A room above the owner's limit is left out. */
 static bool measure_room(const adit_trial *trial, double share, bool with_block, adit_error *err)
 {
     const double rows = json_number_value(json_object_get(trial->json, "rows"));
+    const double mib = share * 32 * rows / ADIT_MIB;
+    const double limit = adit_flag(trial->settings->search.flags, ADIT_ERGO_TABLE_LIMIT).number;
+    if (limit > 0 && mib > limit)
+        return true;
+
     altered a;
     alter(&a, trial);
     a.settings.window = 0;
@@ -32,7 +37,7 @@ static bool measure_room(const adit_trial *trial, double share, bool with_block,
     a.settings.search.retune = !with_block;
     a.flags[ADIT_ERGO_SWEEP].number = a.flags[ADIT_ERGO_VARIANTS].number = 0;
     a.flags[ADIT_ERGO_BLOCK_SECONDS].number = with_block ? a.settings.duration : 0;
-    a.flags[ADIT_ERGO_TABLE_LIMIT].number = share * 32 * rows / ADIT_MIB;
+    a.flags[ADIT_ERGO_TABLE_LIMIT].number = mib;
 
     const adit_trial own = {&a.settings, trial->dev, json_pack("{s:f}", "room", share)};
     json_array_append_new(json_object_get(trial->json, "rooms"), own.json);

@@ -18,6 +18,9 @@
 #define DEVIATIONS 5.5
 #define LEAST_EXPECTED_CLAIMS 40.0
 
+/* If launches finish no hash for so long, those claims will never come. */
+#define LONGEST_BARREN_SECONDS 5.0
+
 static bool judge_claims(adit_run *run, adit_error *err)
 {
     run->verified += adit_audit_claims(&run->audit, run->job, run->unjudged, run->unjudged_count);
@@ -35,6 +38,8 @@ static bool book(adit_run *run, const adit_result *result, adit_error *err)
     if (result->job->height == run->job->height) /* a pool would find the others stale */
         run->hashes += result->hashes;
     run->batches++;
+    if (result->hashes > 0)
+        run->fruitful_at = run->at;
     if (run->diagnostic || result->job != run->job)
         return true;
     if (result->garbled)
@@ -206,10 +211,20 @@ static bool drain(adit_run *run, adit_error *err)
     return true;
 }
 
+static bool check_fruitful(const adit_run *runs, size_t count, adit_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].at - runs[i].fruitful_at > LONGEST_BARREN_SECONDS)
+            return adit_fail(err, ADIT_E_INPUT,
+                             "it drops nearly every nonce, so it has no rate to measure; give it "
+                             "more memory, or leave out --tune");
+    return true;
+}
+
 bool adit_runs_confirm(adit_run *runs, size_t count, adit_error *err)
 {
     while (needs_more(runs, count))
-        if (!advance(runs, count, 0, 1, err))
+        if (!advance(runs, count, 0, 1, err) || !check_fruitful(runs, count, err))
             return false;
     for (adit_run *run = runs; run < runs + count; run++) {
         if (!drain(run, err) || !judge_claims(run, err))

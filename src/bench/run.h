@@ -28,7 +28,8 @@ typedef struct adit_run {
     bool settling; /* as the search last said */
     uint64_t next_nonce;
     uint64_t batches;
-    double hashes, at; /* since the run began, and when the last batch came back */
+    double hashes, at;  /* since the run began, and when the last batch came back */
+    double fruitful_at; /* when the last came back that had finished a hash */
     double start_hashes, start_at;
     double span_hashes, span_at;
 

@@ -108,7 +108,7 @@ static void force(adit_tuner *t)
         if (is_offered(t, &forced, knob)) {
             t->best.choice.of[k] = forced.of[k];
             t->tuning.offered[k] = ADIT_VALUE_SET(forced.of[k]);
-        } else {
+        } else if (!t->tuning.untimed) {
             adit_log_line(t->options.log, ADIT_LOG_WARNING,
                           "%s: %s cannot have %s with this device, memory and coins, so adit sets "
                           "that knob; take it out of --tune",

@@ -170,6 +170,21 @@ def test_a_choice_is_remembered_until_retune(small, card, tmp_path):
     assert "tuned the autolykos2 search" in said()
 
 
+@pytest.mark.parametrize("card", ["disguised pocl"], indirect=True)
+def test_a_restart_does_not_forget_again(small, card, tmp_path):
+    flags, env = card
+    miner = small.start("demo", "-a", "autolykos2", *flags, *FIXED, "--retune",
+                        env={**env, "XDG_CACHE_HOME": tmp_path / "cache"})
+    miner.wait_for("tuned the autolykos2 search")
+    timed = next(tmp_path.glob("cache/adit/tuning/*"))
+    for_another_room = timed.rename(f"{timed}0")
+    (tmp_path / "fail").write_text("1")
+    miner.wait_for("restarting the process")
+    (tmp_path / "fail").write_text("0")
+    miner.wait_for("recovered")
+    assert miner.stop() == 0 and for_another_room.exists()
+
+
 def test_a_forced_value_that_cannot_be_had_is_named_and_its_knob_is_tuned(small, card):
     flags, env = card
     result = small.run("bench", "autolykos2", *flags, "--table-limit", 2, "--host-memory", 0,
@@ -178,6 +193,22 @@ def test_a_forced_value_that_cannot_be_had_is_named_and_its_knob_is_tuned(small,
     assert re.findall(r"cannot have (\S+)", result.stderr) == ["strategy=fetch"]
     laps = json.loads(result.stdout)["devices"][0]["candidates"]
     assert {re.search(r"strategy=([\w-]+)", lap["choice"])[1] for lap in laps} >= {"drop", "pack"}
+
+
+def test_the_self_tests_table_does_not_speak_against_a_forced_strategy(small, card):
+    flags, env = card
+    miner = small.start("demo", "-a", "autolykos2", *flags, "--table-limit", 2, "--host-memory", 0,
+                        "--tune", "strategy=drop,threads=512,load=nc", env=env)
+    miner.wait_for("the autolykos2 search .*strategy=drop")
+    assert miner.stop() == 0 and "cannot have" not in miner.output
+
+
+def test_a_benchmark_that_drops_every_nonce_says_so(small, card):
+    flags, env = card
+    result = small.run("bench", "autolykos2", *flags, "--table-limit", 1, "--host-memory", 0,
+                       "--tune", "strategy=drop,threads=512,load=nc", "--duration", 0.1,
+                       env=env, status=2)
+    assert "drops nearly every nonce" in result.stderr
 
 
 BALANCE = r"the two coins run with --balance \d+, .*"
@@ -202,7 +233,7 @@ def test_the_owners_balance_is_not_tuned(small, card):
 @pytest.mark.parametrize("subject, tune, words", [
     ("autolykos2", "load=fast", "takes load=nc|cs|plain"),
     ("dual", "speed=11", "the knobs are threads, fetched,"),
-    ("neptune", "load=cs", "nothing has knobs"),
+    ("neptune", "load=cs", "for neptune, which has no knobs"),
 ])
 def test_a_mistyped_knob_is_refused(adit, subject, tune, words):
     assert words in adit.run("bench", subject, "--tune", tune, status=2).stderr
@@ -233,10 +264,19 @@ def test_a_report_keeps_within_the_table_limit(small, card, tmp_path):
     flags, env = card
     path = tmp_path / "report.json"
     small.run("bench", "autolykos2", "--report", path, *flags, "--table-limit", 2, "--tune",
-              "strategy=drop,threads=512,load=nc", "--host-memory", 0, "--duration", 0.1, env=env,
-              timeout=180)
+              "strategy=compute,computed=8,threads=512,load=nc", "--host-memory", 0,
+              "--duration", 0.1, env=env, timeout=180)
     [device] = json.loads(path.read_text())["benchmarks"][0]["devices"]
-    assert [room["room"] for room in device["rooms"]] == [0.92, 0.75]
+    assert [room["room"] for room in device["rooms"]] == [
+        pytest.approx(2**21 / (32 * ROWS), abs=1e-4), 0.92, 0.75]
+    assert device["rooms"][0]["pause_seconds"] > 0
+
+
+def test_two_copies_keep_within_the_table_limit(small, pocl):
+    [device] = small.json("bench", "autolykos2", "-d", pocl, "--duration", 0.1, "--variants",
+                          "--table-limit", 3)["devices"]
+    [copies] = (variant for variant in device["variants"] if variant["name"] == "two copies")
+    assert "room for two tables" in copies["skipped"]
 
 
 def test_a_report_keeps_a_failure_but_not_its_words(adit, tmp_path):

@@ -223,7 +223,8 @@ static bool start(session *s, adit_error *err)
     adit_plan_show(s->plan, &s->devices, s->api ? adit_api_url(s->api) : NULL, s->log);
     if (adit_chronicle_file(s->chronicle))
         adit_log_line(s->log, ADIT_LOG_PLAIN, "  state      %s", adit_chronicle_file(s->chronicle));
-    adit_cards_forget_tuning(s->outfit.cards, &s->devices);
+    if (!s->succession.restarted)
+        adit_cards_forget_tuning(s->outfit.cards, &s->devices);
     adit_outfit_apply(&s->outfit, &s->devices, s->log);
     adit_engine_settings settings = s->plan->engine;
     settings.cards = s->outfit.engine;

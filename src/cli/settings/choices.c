@@ -54,7 +54,10 @@ static const char *find_kernel(const adit_algorithm *algorithm, const char *want
 static bool check_tune(const adit_coin *const *coins, size_t count, const adit_value *tune,
                        adit_error *err)
 {
-    adit_error why = {.message = "is of no use here, where nothing has knobs; leave it out"};
+    adit_error why = {0};
+    if (count > 0)
+        adit_error_set(&why, ADIT_E_INPUT, "is of no use for %s, which has no knobs; leave it out",
+                       coins[0]->algorithm->name);
     for (size_t i = count; tune->text && i-- > 0;) {
         const adit_knob *knobs = coins[i]->algorithm->knobs;
         adit_choice choice;

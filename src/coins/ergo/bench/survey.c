@@ -21,15 +21,14 @@ static void alter(altered *a, const adit_trial *trial)
         a->flags[i] = adit_flag(trial->settings->search.flags, i);
 }
 
-/* `share` is of the table's size. A room above the owner's limit is left out. */
+static double table_mib(const adit_trial *trial)
+{
+    return 32 * json_number_value(json_object_get(trial->json, "rows")) / ADIT_MIB;
+}
+
+/* `share` is of the table's size. */
 static bool measure_room(const adit_trial *trial, double share, bool with_block, adit_error *err)
 {
-    const double rows = json_number_value(json_object_get(trial->json, "rows"));
-    const double mib = share * 32 * rows / ADIT_MIB;
-    const double limit = adit_flag(trial->settings->search.flags, ADIT_ERGO_TABLE_LIMIT).number;
-    if (limit > 0 && mib > limit)
-        return true;
-
     altered a;
     alter(&a, trial);
     a.settings.window = 0;
@@ -37,7 +36,7 @@ static bool measure_room(const adit_trial *trial, double share, bool with_block,
     a.settings.search.retune = !with_block;
     a.flags[ADIT_ERGO_SWEEP].number = a.flags[ADIT_ERGO_VARIANTS].number = 0;
     a.flags[ADIT_ERGO_BLOCK_SECONDS].number = with_block ? a.settings.duration : 0;
-    a.flags[ADIT_ERGO_TABLE_LIMIT].number = mib;
+    a.flags[ADIT_ERGO_TABLE_LIMIT].number = share * table_mib(trial);
 
     const adit_trial own = {&a.settings, trial->dev, json_pack("{s:f}", "room", share)};
     json_array_append_new(json_object_get(trial->json, "rooms"), own.json);
@@ -54,6 +53,12 @@ bool adit_bench_survey(const adit_trial *trial, adit_error *err)
     if (!adit_bench_once(&(adit_trial){&a.settings, trial->dev, trial->json}, err))
         return false;
     json_object_set_new(trial->json, "rooms", json_array());
-    return measure_room(trial, 1, true, err) && measure_room(trial, 0.92, false, err) &&
-           measure_room(trial, 0.75, false, err);
+
+    static const double smaller[] = {0.92, 0.75};
+    const double limit = a.flags[ADIT_ERGO_TABLE_LIMIT].number;
+    const double allowed = limit > 0 ? fmin(limit / table_mib(trial), 1) : 1;
+    bool ok = measure_room(trial, allowed, true, err);
+    for (size_t i = 0; ok && i < ADIT_COUNT(smaller); i++)
+        ok = smaller[i] > allowed || measure_room(trial, smaller[i], false, err);
+    return ok;
 }

@@ -60,7 +60,9 @@ static bool try_two_copies(const study *s, adit_error *err)
 {
     static const char name[] = "two copies";
     const uint64_t bytes = adit_extent_bytes(&s->table->shelves[ADIT_NEAR].extent);
-    if (adit_table_is_split(s->table) || adit_device_free_memory(s->trial->dev) < bytes) {
+    const double limit = adit_flag(s->trial->settings->search.flags, ADIT_ERGO_TABLE_LIMIT).number;
+    if (adit_table_is_split(s->table) || adit_device_free_memory(s->trial->dev) < bytes ||
+        (limit > 0 && 2 * (double)bytes > limit * ADIT_MIB)) {
         report_skipped(s, name, "it needs room for two tables of one buffer each");
         return true;
     }

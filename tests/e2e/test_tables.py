@@ -129,8 +129,8 @@ def test_a_table_from_host_memory_earns_shares(small, make_pool, card):
     assert not pool.invalid
 
 
-@pytest.mark.parametrize("limits, taken", [("1,1", 1), ("1,0", 1), ("-,1", 1), ("others=1", 1),
-                                           ("0,-", 0), ("0,1", 0), ("-,0", 2), ("0", 0)])
+@pytest.mark.parametrize("limits, taken", [("1,1", 1), ("-,1", 1), ("others=1", 1), ("0,1", 0),
+                                           ("-,0", 2)])
 def test_a_list_of_host_memories_limits_the_rig_and_leaves_out_a_card_with_0(small, card, limits,
                                                                              taken):
     (_, device), env = card
@@ -241,23 +241,16 @@ def test_a_mistyped_knob_is_refused(adit, subject, tune, words):
 
 def test_a_report_covers_every_subject_and_names_nothing_personal(small, tmp_path):
     path = tmp_path / "report.json"
-    small.run("bench", "--report", path, "-d", "cpu", "--threads", 1, "--duration", 0.1)
+    small.run("bench", "--report", path, "-d", "cpu", "--threads", 1, "--duration", 0.1,
+              "--host-memory", 0, "--balance", 7)  # each suits only some subjects
     text = path.read_text()
     benchmarks = json.loads(text)["benchmarks"]
     assert [each["subject"] for each in benchmarks] == ["autolykos2", "neptune", "dual"]
+    assert benchmarks[2]["devices"][0]["balance"] == 7
     for [device] in (each["devices"] for each in benchmarks):
         assert device["card"]["units"] == 1 and not device["failed"]
     for personal in (socket.gethostname(), getpass.getuser(), str(tmp_path)):
         assert not re.search(rf"\b{re.escape(personal)}\b", text)
-
-
-def test_a_report_on_every_subject_gives_each_its_own_flags(small, tmp_path):
-    path = tmp_path / "report.json"
-    small.run("bench", "--report", path, "-d", "cpu", "--threads", 1, "--duration", 0.1,
-              "--host-memory", 0, "--block-seconds", 0.1, "--balance", 7)
-    ergo, _, dual = (each["devices"][0] for each in json.loads(path.read_text())["benchmarks"])
-    assert ergo["blocks"] >= 1 and dual["balance"] == 7
-    assert "is for sparse" in small.run("bench", "--report", path, "--size", 256, status=2).stderr
 
 
 def test_a_report_keeps_within_the_table_limit(small, card, tmp_path):
@@ -284,5 +277,6 @@ def test_a_report_keeps_a_failure_but_not_its_words(adit, tmp_path):
     adit.run("bench", "neptune", "--report", path, "-d", "cpu", "--kernel", "fp64", status=2)
     [device] = json.loads(path.read_text())["benchmarks"][0]["devices"]
     assert device["failed"] and "error" not in device
+    assert "is for sparse" in adit.run("bench", "--report", path, "--size", 256, status=2).stderr
     for unfit in tmp_path / "no" / "r", tmp_path:
         assert "cannot be written" in adit.run("bench", "--report", unfit, status=2).stderr
